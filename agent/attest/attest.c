@@ -1,10 +1,10 @@
 #include "agent/attest/attest.h"
 
+#include "agent/account/account.h"
 #include "agent/attest/attestation.h"
 #include "agent/attest/names.h"
 #include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
-#include "agent/revoke/account.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
 #include "scanner/base/clock.h"

@@ -3,7 +3,7 @@
 #define CLI_ELSEWHERE_H
 
 #include "agent/cli/output.h"
-#include "agent/revoke/elsewhere.h"
+#include "agent/elsewhere/elsewhere.h"
 
 void print_elsewhere(struct output *out, const struct elsewhere *list);
 

@@ -2,8 +2,8 @@
 #ifndef CLI_EXPOSED_H
 #define CLI_EXPOSED_H
 
+#include "agent/account/exposed.h"
 #include "agent/cli/output.h"
-#include "agent/revoke/exposed.h"
 
 void print_exposed(struct output *out, const struct exposed *e);
 

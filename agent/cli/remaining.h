@@ -2,8 +2,8 @@
 #ifndef CLI_REMAINING_H
 #define CLI_REMAINING_H
 
+#include "agent/account/remaining.h"
 #include "agent/cli/output.h"
-#include "agent/revoke/remaining.h"
 
 /* Lists the holders, and the places that could not be looked at. */
 void print_remaining(struct output *out, const struct remaining *r,

@@ -1,10 +1,10 @@
 /* Where a revocation leaves things. `revoke` and `attest` both give this. */
-#ifndef REVOKE_ACCOUNT_H
-#define REVOKE_ACCOUNT_H
+#ifndef ACCOUNT_ACCOUNT_H
+#define ACCOUNT_ACCOUNT_H
 
-#include "agent/revoke/elsewhere.h"
-#include "agent/revoke/exposed.h"
-#include "agent/revoke/remaining.h"
+#include "agent/account/exposed.h"
+#include "agent/account/remaining.h"
+#include "agent/elsewhere/elsewhere.h"
 #include "agent/revoke/revoke.h"
 
 /* What each section of an account is worked out from. All is borrowed. */

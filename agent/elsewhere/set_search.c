@@ -1,6 +1,6 @@
-#include "agent/revoke/set_search.h"
+#include "agent/elsewhere/set_search.h"
 
-#include "agent/revoke/returning.h"
+#include "agent/elsewhere/returning.h"
 #include "scanner/base/clock.h"
 #include "scanner/text/plain.h"
 #include "scanner/tree/file_walk.h"

@@ -1,5 +1,5 @@
 /* The packs whose next update or reinstall would bring a revoked source. */
-#include "agent/revoke/elsewhere_search.h"
+#include "agent/elsewhere/search.h"
 #include "scanner/base/file.h"
 #include "scanner/pack/claim.h"
 

@@ -1,4 +1,4 @@
-#include "agent/revoke/elsewhere_search.h"
+#include "agent/elsewhere/search.h"
 
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"

@@ -1,4 +1,4 @@
-#include "agent/revoke/hazard.h"
+#include "agent/account/hazard.h"
 
 #include "scanner/base/clock.h"
 

@@ -1,4 +1,4 @@
-#include "agent/revoke/account.h"
+#include "agent/account/account.h"
 
 void account_find(struct account *out, const struct account_basis *basis)
 {

@@ -1,10 +1,10 @@
 /* Finds the items in a set of files that a revocation would refuse. */
-#ifndef REVOKE_SET_SEARCH_H
-#define REVOKE_SET_SEARCH_H
+#ifndef ELSEWHERE_SET_SEARCH_H
+#define ELSEWHERE_SET_SEARCH_H
 
+#include "agent/elsewhere/file_set.h"
+#include "agent/elsewhere/item_paths.h"
 #include "agent/revoke/check.h"
-#include "agent/revoke/file_set.h"
-#include "agent/revoke/item_paths.h"
 #include "scanner/tree/ignore.h"
 
 /* What all searches share. */

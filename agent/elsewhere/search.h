@@ -1,9 +1,9 @@
 /* One search for what would bring a source back, and what its parts share. */
-#ifndef REVOKE_ELSEWHERE_SEARCH_H
-#define REVOKE_ELSEWHERE_SEARCH_H
+#ifndef ELSEWHERE_SEARCH_H
+#define ELSEWHERE_SEARCH_H
 
-#include "agent/revoke/elsewhere.h"
-#include "agent/revoke/set_search.h"
+#include "agent/elsewhere/elsewhere.h"
+#include "agent/elsewhere/set_search.h"
 #include "agent/store/pack.h"
 
 /* A repository, with all its work trees. */
@@ -41,14 +41,14 @@ struct elsewhere_search {
 void elsewhere_note_unsearched(struct elsewhere *out, const char *repository,
 			       const char *reason);
 
-/* In elsewhere_git.c. `top` is set to the work tree around the real path. */
+/* In refs.c. `top` is set to the work tree around the real path. */
 struct known_repository *elsewhere_add_repository(struct elsewhere_search *s,
 						  const char *path,
 						  const char **top);
 void elsewhere_search_repository(struct elsewhere_search *s,
 				 struct known_repository *repo);
 
-/* In elsewhere_packs.c: before, and after, the repositories are searched. */
+/* In upstream.c: before, and after, the repositories are searched. */
 void elsewhere_find_upstreams(struct elsewhere_search *s);
 void elsewhere_name_packs(struct elsewhere_search *s,
 			  const struct affected *affected);

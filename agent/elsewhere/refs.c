@@ -1,6 +1,6 @@
 /* The refs, stashes and indexes that hold a revoked source. */
+#include "agent/elsewhere/search.h"
 #include "agent/lineage/repositories.h"
-#include "agent/revoke/elsewhere_search.h"
 #include "scanner/git/repository.h"
 
 #define BRANCHES "refs/heads/"

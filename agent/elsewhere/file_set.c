@@ -1,4 +1,4 @@
-#include "agent/revoke/file_set.h"
+#include "agent/elsewhere/file_set.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
  * Which paths in a folder are items, or would be if they existed: those that
  * the watcher's roots and patterns cover, and those that are on record.
  */
-#ifndef REVOKE_ITEM_PATHS_H
-#define REVOKE_ITEM_PATHS_H
+#ifndef ELSEWHERE_ITEM_PATHS_H
+#define ELSEWHERE_ITEM_PATHS_H
 
 #include "agent/config/settings.h"
 #include "agent/store/version.h"

@@ -1,6 +1,6 @@
-#include "agent/revoke/exposed.h"
+#include "agent/account/exposed.h"
 
-#include "agent/revoke/hazard.h"
+#include "agent/account/hazard.h"
 #include "agent/store/session.h"
 
 /* A change that is known to within this is taken to be at the file's time. */

@@ -1,8 +1,8 @@
-#include "agent/revoke/remaining.h"
+#include "agent/account/remaining.h"
 
 #include <errno.h>
 
-#include "agent/revoke/account.h"
+#include "agent/account/account.h"
 #include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/unrecorded.h"

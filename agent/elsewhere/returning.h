@@ -1,6 +1,6 @@
 /* Would a revocation refuse an item, if these files came onto the disk? */
-#ifndef REVOKE_RETURNING_H
-#define REVOKE_RETURNING_H
+#ifndef ELSEWHERE_RETURNING_H
+#define ELSEWHERE_RETURNING_H
 
 #include "agent/revoke/check.h"
 #include "agent/revoke/resolve.h"

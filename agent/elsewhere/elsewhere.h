@@ -2,8 +2,8 @@
  * What would bring a revoked source back: git's branches, stashes and index,
  * and the packs whose next update would. Nothing is fetched.
  */
-#ifndef REVOKE_ELSEWHERE_H
-#define REVOKE_ELSEWHERE_H
+#ifndef ELSEWHERE_ELSEWHERE_H
+#define ELSEWHERE_ELSEWHERE_H
 
 #include "agent/config/settings.h"
 #include "agent/revoke/affected.h"

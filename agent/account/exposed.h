@@ -1,6 +1,6 @@
 /* The sessions that ran with a revoked source. */
-#ifndef REVOKE_EXPOSED_H
-#define REVOKE_EXPOSED_H
+#ifndef ACCOUNT_EXPOSED_H
+#define ACCOUNT_EXPOSED_H
 
 #include "agent/revoke/affected.h"
 #include "agent/uses/history.h"

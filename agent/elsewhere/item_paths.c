@@ -1,4 +1,4 @@
-#include "agent/revoke/item_paths.h"
+#include "agent/elsewhere/item_paths.h"
 
 #include <limits.h>
 

@@ -3,8 +3,8 @@
  * folder that an installer copies. They are read only as far as they are asked
  * for, and a tree that several commits share is read once.
  */
-#ifndef REVOKE_FILE_SET_H
-#define REVOKE_FILE_SET_H
+#ifndef ELSEWHERE_FILE_SET_H
+#define ELSEWHERE_FILE_SET_H
 
 #include "scanner/base/table.h"
 #include "scanner/git/tips.h"

@@ -1,6 +1,6 @@
 /* The proven holders of a revoked source that can still be loaded. */
-#ifndef REVOKE_REMAINING_H
-#define REVOKE_REMAINING_H
+#ifndef ACCOUNT_REMAINING_H
+#define ACCOUNT_REMAINING_H
 
 #include "scanner/base/json.h"
 #include "scanner/tree/kind.h"

@@ -1,6 +1,6 @@
 /* How one version holds a revoked source, as far as a session could see it. */
-#ifndef REVOKE_HAZARD_H
-#define REVOKE_HAZARD_H
+#ifndef ACCOUNT_HAZARD_H
+#define ACCOUNT_HAZARD_H
 
 #include "agent/revoke/check.h"
 #include "scanner/text/sketch.h"

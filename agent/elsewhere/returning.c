@@ -1,4 +1,4 @@
-#include "agent/revoke/returning.h"
+#include "agent/elsewhere/returning.h"
 
 #include "scanner/base/path.h"
 #include "scanner/text/plain.h"
