@@ -204,7 +204,7 @@ $(BUILD)/$(LENGTHEN) $(BUILD)/$(ORACLE): %: %.o $(OBJECTS)
 
 # Loading a shared libc takes longer than all that the hook does.
 $(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o) $(BUILD)/agent/store/machine_name.o \
-		$(BUILD)/agent/store/unrevoked_stamp.o $(BUILD)/notice_forms.o
+		$(BUILD)/agent/store/gate_stamp.o $(BUILD)/notice_forms.o
 	@echo "  LINK $@"
 	@$(filter-out -pie,$(LINK)) $(HOOK_LINKAGE) -o $@ $^
 

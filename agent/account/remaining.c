@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "agent/account/account.h"
-#include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
 #include "agent/revoke/unrecorded.h"
+#include "agent/revoke/wait_reason.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -87,7 +87,7 @@ static void add_refused(struct remaining_search *s,
 	char *held = NULL;
 
 	if (!b->pass && version_latest(b->store, skill, &latest))
-		held = hold_reason(b->store, &latest);
+		held = wait_reason_get(b->store, &latest);
 	if (!b->pass)
 		operations_since(b->store, b->r->id, &operations);
 	EACH (op, operations)

@@ -5,7 +5,7 @@
 #include "agent/cli/operands.h"
 #include "agent/lineage/containing_search.h"
 #include "agent/lineage/version_search.h"
-#include "agent/revoke/survey.h"
+#include "agent/revoke/preview.h"
 #include "agent/store/copy.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
@@ -18,7 +18,7 @@
 
 struct descendants_result {
 	struct descendants descendants;
-	struct survey survey; /* all zeros without a source to revoke */
+	struct preview preview; /* all zeros without a source to revoke */
 	struct item_search mentions;
 	struct limits_met limits;
 	const char *blind; /* why descendants may be missing, or NULL */
@@ -109,16 +109,16 @@ static void format_count(struct buf *out, const struct descendants *d)
 }
 
 /* The field for an item that `revoke` names and that is no descendant. */
-static const char *other_field(const struct survey *s,
+static const char *other_field(const struct preview *s,
 			       const struct affected_skill *item)
 {
-	if (survey_is_source(s, item))
+	if (preview_is_source(s, item))
 		return "itself";
 	return item->outcome == SKILL_UNCHECKED && !item->path ? "unchecked"
 							       : NULL;
 }
 
-static void print_unchecked(struct output *out, const struct survey *s)
+static void print_unchecked(struct output *out, const struct preview *s)
 {
 	EACH (item, s->affected)
 		if (str_eq(other_field(s, item), "unchecked")) {
@@ -131,7 +131,7 @@ static void print_unchecked(struct output *out, const struct survey *s)
 		}
 }
 
-static void encode_others(json_object *o, const struct survey *s,
+static void encode_others(json_object *o, const struct preview *s,
 			  const char *field)
 {
 	json_object *list = json_set_array(o, field);
@@ -182,7 +182,7 @@ static void print(struct output *out, const struct descendants_result *r)
 	print_found(out, &r->mentions, true);
 	print_mentions_advice(out, &r->mentions);
 	print_search_gaps(out, &r->mentions, false);
-	print_unchecked(out, &r->survey);
+	print_unchecked(out, &r->preview);
 	print_limits(out, store, &r->limits);
 }
 
@@ -201,8 +201,8 @@ static void encode(json_object *o, const struct descendants_result *r)
 	describe_source_path(source, store, s->skill ? s->skill : s->item);
 	EACH (each, r->descendants.list)
 		descendant_describe(json_add_object(list), each);
-	encode_others(o, &r->survey, "itself");
-	encode_others(o, &r->survey, "unchecked");
+	encode_others(o, &r->preview, "itself");
+	encode_others(o, &r->preview, "unchecked");
 	list = json_set_array(o, "mentions");
 	EACH (item, r->mentions.items)
 		EACH (line, item->lines)
@@ -311,18 +311,18 @@ static int read_source(struct invocation *in, struct source_spec *s,
 }
 
 /* Adds what `revoke` would find. Returns NULL, or why that may not be all. */
-static const char *add_survey(struct invocation *in,
-			      struct descendants_result *r)
+static const char *add_preview(struct invocation *in,
+			       struct descendants_result *r)
 {
 	const struct source_spec *s = r->descendants.spec;
 	struct buf text = { 0 };
 
 	operand_source_text(in, s, &text);
-	survey_open(&r->survey, in->store, s, buf_span(&text));
-	survey_add_descendants(&r->survey, &r->descendants);
+	preview_open(&r->preview, in->store, s, buf_span(&text));
+	preview_add_descendants(&r->preview, &r->descendants);
 	buf_release(&text);
-	return affected_blind_cause(&r->survey.affected,
-				    r->survey.check.lineage.damaged);
+	return affected_blind_cause(&r->preview.affected,
+				    r->preview.check.lineage.damaged);
 }
 
 static enum status run(struct invocation *in)
@@ -342,7 +342,7 @@ static enum status run(struct invocation *in)
 	containing_find_holders(&r.descendants, NULL);
 	limits_of_descendants(&r.limits, &r.descendants, &context);
 	if (in->count || containing_is_given(in))
-		unsearched = add_survey(in, &r);
+		unsearched = add_preview(in, &r);
 	if (!(r.blind = source_spec_blind_cause(&s, in->store)))
 		r.blind = unsearched;
 	if (r.blind)
@@ -355,7 +355,7 @@ static enum status run(struct invocation *in)
 	OUTPUT_RESULT(in, &r, print, encode);
 	status = r.blind && !r.descendants.list.n ? STATUS_BLIND : STATUS_FINE;
 out:
-	survey_close(&r.survey);
+	preview_close(&r.preview);
 	item_search_release(&r.mentions);
 	buf_release(&r.host);
 	buf_release(&r.of_host);

@@ -9,8 +9,8 @@
 #include "agent/setup/service.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/machine_name.h"
+#include "agent/store/revocation.h"
 #include "agent/store/signer.h"
-#include "agent/store/unrevoked.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -337,7 +337,7 @@ static void check_sandbox(struct doctor *d)
 static bool is_anything_revoked(const struct settings *settings)
 {
 	struct store *s = store_open_reader(settings->state_dir);
-	bool any = s && any_revocation_in_force(s);
+	bool any = s && revocations_any_in_force(s);
 
 	store_close(s);
 	error_clear();

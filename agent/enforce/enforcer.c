@@ -4,8 +4,8 @@
 
 #include "agent/change/run.h"
 #include "agent/enforce/budget.h"
-#include "agent/revoke/hold.h"
 #include "agent/revoke/resolve.h"
+#include "agent/revoke/wait_reason.h"
 #include "agent/store/enforcement.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
@@ -29,7 +29,7 @@ int enforcer_open(struct enforcer *en, const struct settings *settings)
 {
 	*en = (struct enforcer){ .settings = settings,
 				 .poller = epoll_create1(EPOLL_CLOEXEC),
-				 .holds_lock = holds_publish(
+				 .wait_reasons_lock = wait_reasons_publish(
 					 settings->state_dir, NULL) };
 	return en->poller < 0 ? error_errno("cannot wait for events") : 0;
 }
@@ -39,8 +39,8 @@ void enforcer_close(struct enforcer *en)
 	if (!en->settings)
 		return;
 	worker_stop(&en->worker, en->running);
-	holds_publish(en->settings->state_dir, NULL);
-	file_close(en->holds_lock);
+	wait_reasons_publish(en->settings->state_dir, NULL);
+	file_close(en->wait_reasons_lock);
 	file_close(en->poller);
 	json_object_put(en->published);
 	EACH (it, en->items)
@@ -207,23 +207,23 @@ static void resolve_stale(struct enforcer *en, struct store *s)
 
 static void publish(struct enforcer *en)
 {
-	json_object *holds = NULL;
+	json_object *reasons = NULL;
 	int lock;
 
 	EACH (it, en->items) {
 		if (!it->item.reason)
 			continue;
-		if (!holds)
-			holds = json_object_new_object();
-		holds_add(holds, it->item.skill, it->item.reason);
+		if (!reasons)
+			reasons = json_object_new_object();
+		wait_reasons_add(reasons, it->item.skill, it->item.reason);
 	}
-	if (!json_object_equal(holds, en->published)) {
-		lock = holds_publish(en->settings->state_dir, holds);
-		file_close(en->holds_lock);
-		en->holds_lock = lock;
+	if (!json_object_equal(reasons, en->published)) {
+		lock = wait_reasons_publish(en->settings->state_dir, reasons);
+		file_close(en->wait_reasons_lock);
+		en->wait_reasons_lock = lock;
 	}
 	json_object_put(en->published);
-	en->published = holds;
+	en->published = reasons;
 }
 
 void enforcer_step(struct enforcer *en, struct store *s)

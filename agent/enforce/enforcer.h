@@ -36,8 +36,8 @@ struct enforcer {
 	bool running;  /* a round is under way */
 	bool stopping; /* no other is to begin */
 	int64_t began; /* of the last round, by the steady clock */
-	json_object *published; /* the holds */
-	int holds_lock;
+	json_object *published; /* see wait_reason.h */
+	int wait_reasons_lock;
 };
 
 /* Close `en` even if this fails. */

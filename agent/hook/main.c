@@ -18,7 +18,7 @@
  * `skilltrail resolve --hook`. Then only the working directory comes before the
  * JSON, and the reply is {} or a denial to pass on as it is. Of that helper's
  * lines, the last counts. If nothing is revoked, it asks neither: see
- * store/unrevoked_stamp.h.
+ * store/gate_stamp.h.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -36,8 +36,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/store/gate_stamp.h"
 #include "agent/store/machine_name.h"
-#include "agent/store/unrevoked_stamp.h"
 #include "scanner/harness/hook_forms.h"
 
 /* Milliseconds from the start. */
@@ -546,7 +546,7 @@ int main(int argc, char **argv)
 	if (!gate && (is_later_turn(input) || is_borrowed(input)))
 		return 0;
 	find_state_dir();
-	if (gate && *variable("HOME") == '/' && nothing_is_revoked(state_dir)) {
+	if (gate && *variable("HOME") == '/' && gate_stamp_allows(state_dir)) {
 		show_verdict("{}\n", is_borrowed(input));
 		return 0;
 	}

@@ -1,6 +1,5 @@
 #include "agent/revoke/check.h"
 
-#include "agent/revoke/holding.h"
 #include "agent/store/attribution.h"
 #include "agent/store/blob.h"
 #include "agent/store/copy.h"
@@ -286,9 +285,28 @@ static bool is_twin_of_source(struct revoke_check *c, const struct version *v)
 	return true;
 }
 
+/*
+ * Is it a single file in the folder of a skill that is revoked whole? It stayed
+ * behind with its repository, and became an item when the SKILL.md left.
+ */
+static bool is_left_behind(struct revoke_check *c, const struct version *v)
+{
+	const struct source_spec *source = &c->source;
+	struct versions copies = { 0 };
+	bool left = false;
+
+	if (v->kind != KIND_SKILL && v->work_tree && source->skill &&
+	    !source->version && !source->file)
+		copies_of(c->lineage.store, source->skill, &copies);
+	EACH (copy, copies)
+		left |= str_eq(copy->path, v->work_tree);
+	versions_release(&copies);
+	return left;
+}
+
 bool revoke_check_spares(struct revoke_check *c, const struct version *v)
 {
-	if (holding_left_behind(c->lineage.store, &c->source, v))
+	if (is_left_behind(c, v))
 		return true;
 	return item_kind_is_notes(v->kind) &&
 	       c->source.kind == SOURCE_SPEC_FILE &&

@@ -102,7 +102,7 @@ uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
 /*
  * Is the version of an instruction or memory file that was itself named as the
  * source, is a copy of it, or lies in the folder that was named? Such a file is
- * never tainted, and nor is one for which holding_left_behind() is true.
+ * never tainted, and nor is one that stayed in a revoked skill's repository.
  */
 bool revoke_check_spares(struct revoke_check *c, const struct version *v);
 

@@ -9,7 +9,6 @@
 #include "agent/store/coverage.h"
 #include "agent/store/label.h"
 #include "agent/store/set_aside.h"
-#include "agent/store/unrevoked.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/harness/gate_forms.h"
@@ -516,7 +515,7 @@ json_object *gate_by_disk(const struct settings *settings, struct store *s,
 	struct gate g;
 
 	gate_init(&g, s, request);
-	if (!may_load_skill(&g) || !any_revocation_in_force(s))
+	if (!may_load_skill(&g) || !revocations_any_in_force(s))
 		return gate_finish(&g);
 	search_record(&g);
 	if (g.refused_by) {

@@ -3,8 +3,8 @@
 #include "agent/change/quarantine.h"
 #include "agent/lineage/containing.h"
 #include "agent/record/client.h"
-#include "agent/revoke/hold.h"
 #include "agent/revoke/recheck.h"
+#include "agent/revoke/wait_reason.h"
 #include "agent/store/select.h"
 #include "agent/store/set_aside.h"
 #include "scanner/base/clock.h"
@@ -383,18 +383,13 @@ void resolve_in_service(struct resolved_skills *refused,
 
 		if (r.state == RESOLVE_REFUSED) {
 			PUSH(*refused, resolved_skill_make(v, &r));
-			refused->v[refused->n - 1].held = hold_reason(s, v);
-		} else if (r.state == RESOLVE_UNRESOLVED && unresolved) {
+			refused->v[refused->n - 1].held = wait_reason_get(s, v);
+		} else if (r.state == RESOLVE_UNRESOLVED) {
 			PUSH(*unresolved, resolved_skill_make(v, &r));
 		}
 	}
 	versions_release(&tainted);
 	revocations_release(&list);
-}
-
-void resolve_refused(struct resolved_skills *out, struct store *s)
-{
-	resolve_in_service(out, NULL, s);
 }
 
 void resolved_skills_release(struct resolved_skills *list)

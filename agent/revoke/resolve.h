@@ -61,7 +61,7 @@ struct resolved_skill {
 	int64_t version;
 	enum resolve_state state;
 	char *reason;
-	char *held; /* from hold_reason(); only in a list of the refused */
+	char *held; /* from wait_reason_get(); only in a list of the refused */
 	int64_t revocation, expires; /* each may be 0 */
 	enum ground ground;
 	bool stale; /* it is unknown because the watcher is behind */
@@ -89,10 +89,8 @@ struct resolved_skills {
 	size_t n, cap;
 };
 
-/* Adds the skills on the disk that are refused. */
-void resolve_refused(struct resolved_skills *out, struct store *s);
-
-/* Also adds those that are unresolved, unless that list is NULL. */
+/* Adds the items on the disk that are refused, and those that are unresolved.
+ */
 void resolve_in_service(struct resolved_skills *refused,
 			struct resolved_skills *unresolved, struct store *s);
 void resolved_skills_release(struct resolved_skills *list);

@@ -1,13 +1,9 @@
 #include "agent/revoke/revoke.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "agent/change/quarantine.h"
 #include "agent/revoke/cut.h"
-#include "agent/revoke/holding.h"
-#include "agent/revoke/resolve.h"
+#include "agent/revoke/put_back.h"
+#include "agent/revoke/revoked_files.h"
 #include "scanner/base/actor.h"
 #include "scanner/base/error.h"
 #include "scanner/base/log.h"
@@ -157,7 +153,7 @@ void revoke_plan_block(struct plan *p, const struct settings *settings,
 	EACH (v, *refused)
 		if (v->kind == KIND_SKILL)
 			PUSH(whole, *v);
-	quarantine_plan(p, settings, &whole, holding_files, c);
+	quarantine_plan(p, settings, &whole, revoked_files, c);
 	free(whole.v);
 }
 
@@ -250,165 +246,10 @@ static int search_skills(struct revoke_pass *pass, struct span text)
 	return apply_stage(pass, STAGE_SEARCH);
 }
 
-/* The affected skill whose quarantined version this copy is, or NULL. */
-static struct affected_skill *skill_of_copy(struct revoke_pass *pass,
-					    const struct quarantined_copy *copy)
+static int put_back(struct revoke_pass *pass)
 {
-	EACH (skill, pass->affected)
-		if (skill->outcome == SKILL_QUARANTINED &&
-		    skill->latest.skill == copy->part->skill &&
-		    skill->taint.version == copy->part->prior_version)
-			return skill;
-	return NULL;
-}
-
-/*
- * An undo frees its own revocation's copies, and those that earlier undos had
- * to leave because of this revocation. Any other pass frees the copies that
- * replays have cleared.
- */
-static bool is_due_for_release(struct revoke_pass *pass, struct revoke_check *c,
-			       const struct revocations *list,
-			       const struct quarantined_copy *copy,
-			       const struct version *v)
-{
-	const struct affected_skill *skill = skill_of_copy(pass, copy);
-	char *dir;
-	struct stat st;
-	struct taint t;
-	bool deleted;
-
-	if (!pass->r->undone)
-		return skill && skill->cleared && !pass->damaged;
-	if (skill)
-		return true;
-	dir = quarantined_copy_folder(copy);
-	deleted = lstat(dir, &st) < 0 && errno == ENOENT;
-	free(dir);
-	if (deleted ||
-	    revocation_in_force(revocations_find(list, copy->op->revocation)))
-		return false;
-	if (copy->op->revocation == pass->r->id)
-		return true;
-	t = revoke_check_taint(c, v, true);
-	return taint_best_match(&t).ground != GROUND_NONE;
-}
-
-/* Takes over `reason`. */
-static void keep_copy(struct revoke_pass *pass,
-		      const struct quarantined_copy *copy, char *reason)
-{
-	struct kept_copy kept = { xstrdup(copy->part->name),
-				  xstrdup(copy->part->path),
-				  quarantined_copy_folder(copy), reason };
-	struct affected_skill *skill = skill_of_copy(pass, copy);
-
-	if (skill)
-		str_set(&skill->error, kept.reason);
-	PUSH(pass->kept, kept);
-}
-
-/* The revocation in force that keeps a cut's lines out, or NULL. */
-static const struct revocation *upheld_by(struct store *s,
-					  const struct revocations *list,
-					  const struct cut *cut)
-{
-	EACH (r, *list) {
-		struct revoke_check c;
-		bool upheld;
-
-		if (!revocation_in_force(r))
-			continue;
-		revoke_check_open(&c, s, r);
-		upheld = cut_is_upheld(cut, &c);
-		revoke_check_close(&c);
-		if (upheld)
-			return r;
-	}
-	return NULL;
-}
-
-/* Puts back what is_due_for_release() would, of the lines that were cut. */
-static void release_cuts(struct revoke_pass *pass, struct revoke_check *c,
-			 const struct revocations *list,
-			 const struct operations *operations)
-{
-	struct plan *p = &pass->plans[STAGE_RELEASE];
-	struct cuts cuts = { 0 };
-
-	cuts_find(operations, &cuts);
-	EACH (cut, cuts) {
-		int64_t id = cut->op->revocation;
-		const struct revocation *other;
-
-		if (revocation_in_force(revocations_find(list, id)) ||
-		    (id != pass->r->id && !cut_is_upheld(cut, c)))
-			continue;
-		if (!(other = upheld_by(p->store, list, cut))) {
-			cut_plan_undo(p, cut);
-			continue;
-		}
-		PUSH(pass->kept,
-		     (struct kept_copy){
-			     xstrdup(cut->part->name), xstrdup(cut->part->path),
-			     NULL,
-			     xformat("they are also from %s, which was revoked "
-				     "(revocation %lld)",
-				     revocation_label(other),
-				     (long long)other->id) });
-	}
-	free(cuts.v);
-}
-
-/*
- * The newest copy comes back first, since it may be the folder around another.
- * A copy stays in quarantine for as long as any revocation refuses it.
- */
-static int release_copies(struct revoke_pass *pass)
-{
-	struct plan *p = start_plan(pass, STAGE_RELEASE);
-	struct revocations list = { 0 };
-	struct arrivals arrivals = { 0 };
-	struct quarantined_copies copies;
-	struct revoke_check c;
-	bool needed = pass->r->undone;
-
-	EACH (skill, pass->affected)
-		needed |= skill->cleared;
-	if (!needed)
-		return 0;
-	revocations_get(p->store, &list);
-	/* In a preview, the undo is not in the chain. */
-	EACH (r, list)
-		r->undone |= pass->r->undone && r->id == pass->r->id;
-	pass->damaged |= revoke_check_open(&c, p->store, pass->r) < 0;
-	quarantined_copies_get(p->store, &copies);
-	EACH (copy, copies) {
-		struct resolution now;
-		struct version v;
-
-		version_get(p->store, copy->part->skill,
-			    copy->part->prior_version, &v);
-		if (is_due_for_release(pass, &c, &list, copy, &v)) {
-			if (resolve_version(p->store, &list, &v, &now) < 0)
-				pass->damaged = true;
-			if (now.state == RESOLVE_REFUSED)
-				keep_copy(pass, copy, resolution_reason(&now));
-			else if (v.git_dir && access(v.work_tree, F_OK) < 0)
-				keep_copy(pass, copy,
-					  xstrdup("its worktree has been "
-						  "removed"));
-			else
-				quarantine_plan_return(p, &arrivals, copy);
-		}
-		version_release(&v);
-	}
-	if (pass->r->undone)
-		release_cuts(pass, &c, &list, &copies.operations);
-	arrivals_release(&arrivals);
-	quarantined_copies_release(&copies);
-	revoke_check_close(&c);
-	revocations_release(&list);
+	start_plan(pass, STAGE_RELEASE);
+	put_back_plan(pass);
 	return apply_stage(pass, STAGE_RELEASE);
 }
 
@@ -433,7 +274,7 @@ static int run_pass(struct revoke_pass *pass, struct span text)
 	json_object *body;
 
 	if ((!pass->r->undone && block_descendants(pass) < 0) ||
-	    search_skills(pass, text) < 0 || release_copies(pass) < 0)
+	    search_skills(pass, text) < 0 || put_back(pass) < 0)
 		return -1;
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		affected_apply(&pass->affected, &pass->plans[i].op);

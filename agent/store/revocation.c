@@ -164,6 +164,29 @@ void revocations_get(struct store *s, struct revocations *out)
 	chain_each_from(s, ENTRY_REVOKED_TEXT, 0, 0, 0, take_revoked_text, out);
 }
 
+/* More revocations than undos prove it, and counting beats reading. */
+bool revocations_any_in_force(struct store *s)
+{
+	struct revocations list = { 0 };
+	bool any = false;
+
+	if (!revocations_exist(s))
+		return false;
+	if (sql_int(s,
+		    "SELECT (SELECT count(*) FROM entry WHERE type = "
+		    "'revocation' AND instr(body, '\"revocation\":0,') AND NOT "
+		    "instr(body, '\"forensic\"')) > (SELECT count(*) FROM "
+		    "entry WHERE type = 'revocation' AND instr(body, "
+		    "'\"undone\":true'))",
+		    NONE))
+		return true;
+	revocations_get(s, &list);
+	EACH (r, list)
+		any |= revocation_in_force(r);
+	revocations_release(&list);
+	return any;
+}
+
 static bool add_pass(void *context, const struct entry *e)
 {
 	struct revocations *list = context;

@@ -60,6 +60,7 @@ int64_t revocation_append(struct store *s, json_object *request);
 
 /* Has there been any revocation, even one whose own entry is lost? */
 bool revocations_exist(struct store *s);
+bool revocations_any_in_force(struct store *s);
 
 /* Adds every revocation, in force or not, oldest first. */
 void revocations_get(struct store *s, struct revocations *out);

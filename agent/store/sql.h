@@ -4,8 +4,8 @@
 
 #include <sqlite3.h>
 
+#include "agent/store/gate_stamp_writer.h"
 #include "agent/store/store.h"
-#include "agent/store/unrevoked.h"
 #include "scanner/base/json.h"
 #include "scanner/base/table.h"
 
@@ -27,7 +27,7 @@ struct store {
 	int64_t rewritten_upto;
 	bool rewritten_known;
 	VEC(struct checksum_change) unsummed;
-	struct unrevoked unrevoked;
+	struct gate_stamp_writer gate_stamp;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;

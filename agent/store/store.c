@@ -414,14 +414,14 @@ void store_close(struct store *s)
 		return;
 	in_place = s->writer && !store_removed(s);
 	if (in_place && !s->failed && sqlite3_get_autocommit(s->db))
-		unrevoked_withdraw(s);
+		gate_stamp_withdraw(s);
 	table_release(&s->statements, finalize);
 	table_release(&s->rewritten, free);
 	sqlite3_close(s->db);
 	if (s->writer)
 		stamp_save(s);
 	if (in_place)
-		unrevoked_renew(s);
+		gate_stamp_renew(s);
 	checksum_discard(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
@@ -460,15 +460,15 @@ int store_commit(struct store *s)
 {
 	checksum_finish(s);
 	if (s->writer)
-		unrevoked_withdraw(s);
+		gate_stamp_withdraw(s);
 	sql_run(s, "COMMIT", NONE);
 	if (!s->failed) {
 		s->disturbed &= !s->writer;
 		if (s->writer && !store_removed(s))
-			unrevoked_renew(s);
+			gate_stamp_renew(s);
 		return 0;
 	}
-	s->unrevoked.known = false;
+	s->gate_stamp.known = false;
 	sqlite3_exec(s->db, "ROLLBACK", NULL, NULL, NULL);
 	checksum_discard(s);
 	table_release(&s->rewritten, free);

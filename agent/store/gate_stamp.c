@@ -1,4 +1,4 @@
-#include "agent/store/unrevoked_stamp.h"
+#include "agent/store/gate_stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,9 +19,9 @@ static int stat_in(const char *dir, const char *name, struct stat *st)
 }
 
 /* Every commit changes the log, so only its identity is in the stamp. */
-struct unrevoked_stamp unrevoked_stamp(const char *dir)
+struct gate_stamp gate_stamp_make(const char *dir)
 {
-	struct unrevoked_stamp stamp = { "" };
+	struct gate_stamp stamp = { "" };
 	struct stat db, log;
 
 	if (stat_in(dir, STORE_FILE, &db) == 0 &&
@@ -41,19 +41,19 @@ static bool is_absent(const char *dir, const char *name)
 	return stat_in(dir, name, &st) < 0 && errno == ENOENT;
 }
 
-bool nothing_is_revoked(const char *dir)
+bool gate_stamp_allows(const char *dir)
 {
-	struct unrevoked_stamp saved = { "" };
+	struct gate_stamp saved = { "" };
 	char path[2 * PATH_MAX];
 	ssize_t n;
 	int fd;
 
-	snprintf(path, sizeof(path), "%s/" UNREVOKED_FILE, dir);
+	snprintf(path, sizeof(path), "%s/" GATE_STAMP_FILE, dir);
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return is_absent(dir, STORE_FILE) &&
 		       is_absent(dir, STORE_FILE "-wal");
 	n = read(fd, saved.s, sizeof(saved.s) - 1);
 	close(fd);
-	return n > 0 && strcmp(saved.s, unrevoked_stamp(dir).s) == 0;
+	return n > 0 && strcmp(saved.s, gate_stamp_make(dir).s) == 0;
 }

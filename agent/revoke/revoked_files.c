@@ -1,8 +1,6 @@
-#include "agent/revoke/holding.h"
+#include "agent/revoke/revoked_files.h"
 
 #include "agent/revoke/check.h"
-#include "agent/store/copy.h"
-#include "scanner/base/path.h"
 
 static bool has_copied_sentence(struct revoke_check *c,
 				const struct version_view *view, size_t file)
@@ -23,7 +21,7 @@ static bool has_copied_sentence(struct revoke_check *c,
 	return has;
 }
 
-bool holding_files(void *check, const struct version *v, struct strings *out)
+bool revoked_files(void *check, const struct version *v, struct strings *out)
 {
 	struct revoke_check *c = check;
 	const struct version_view *view =
@@ -48,19 +46,4 @@ bool holding_files(void *check, const struct version *v, struct strings *out)
 	map_release(&descends);
 	free(lines.v);
 	return false;
-}
-
-bool holding_left_behind(struct store *s, const struct source_spec *source,
-			 const struct version *v)
-{
-	struct versions copies = { 0 };
-	bool left = false;
-
-	if (v->kind != KIND_SKILL && v->work_tree && source->skill &&
-	    !source->version && !source->file)
-		copies_of(s, source->skill, &copies);
-	EACH (copy, copies)
-		left |= str_eq(copy->path, v->work_tree);
-	versions_release(&copies);
-	return left;
 }

@@ -1,25 +1,26 @@
-#include "agent/revoke/survey.h"
+#include "agent/revoke/preview.h"
 
 #include "agent/revoke/revoke.h"
 
-void survey_open(struct survey *s, struct store *store,
-		 const struct source_spec *source, struct span text)
+void preview_open(struct preview *s, struct store *store,
+		  const struct source_spec *source, struct span text)
 {
-	*s = (struct survey){ 0 };
+	*s = (struct preview){ 0 };
 	revoke_prepare(&s->revocation, store, source, REVOKE_MODES, NULL);
 	revoke_check_open(&s->check, store, &s->revocation);
 	revoke_check_gather(&s->check, s->revocation.id ? span_of("") : text);
 	affected_find(&s->affected, &s->check, &s->revocation, true);
 }
 
-void survey_close(struct survey *s)
+void preview_close(struct preview *s)
 {
 	affected_release(&s->affected);
 	revoke_check_close(&s->check);
 	revocation_release(&s->revocation);
 }
 
-bool survey_is_source(const struct survey *s, const struct affected_skill *item)
+bool preview_is_source(const struct preview *s,
+		       const struct affected_skill *item)
 {
 	const struct source_spec *source = &s->check.source;
 
@@ -72,7 +73,7 @@ static void add_lines(struct descendant *out, struct descendants *d,
 	buf_release(&bytes);
 }
 
-static struct descendant make_descendant(struct survey *s,
+static struct descendant make_descendant(struct preview *s,
 					 struct descendants *d,
 					 const struct affected_skill *item)
 {
@@ -115,7 +116,7 @@ static void put_present_first(struct descendants *d)
 	free(past.v);
 }
 
-void survey_add_descendants(struct survey *s, struct descendants *d)
+void preview_add_descendants(struct preview *s, struct descendants *d)
 {
 	struct map listed = { 0 }; /* from a skill to its place, from 1 */
 
@@ -129,7 +130,7 @@ void survey_add_descendants(struct survey *s, struct descendants *d)
 			(item->outcome == SKILL_NOT_BLOCKED ||
 			 taint_best_match(&item->taint).ground != GROUND_NONE);
 
-		if (survey_is_source(s, item) ||
+		if (preview_is_source(s, item) ||
 		    item->outcome == SKILL_UNCHECKED ||
 		    (at && (d->list.v[at - 1].now || !holds)))
 			continue;
