@@ -8,11 +8,19 @@ struct line_hashes {
 	size_t n, cap;
 };
 
-static bool is_tag(struct span line)
+static bool opens_tag(struct span s)
 {
-	return line.n > 2 && *line.p == '<' &&
-	       (is_alpha(line.p[1]) || line.p[1] == '/') &&
-	       span_find(line, ">") == line.n - 1;
+	return s.n > 2 && *s.p == '<' && (is_alpha(s.p[1]) || s.p[1] == '/');
+}
+
+/* The longest end of the line whose only '>' is its last byte, or nothing. */
+static size_t tag_room(struct span line)
+{
+	size_t n = span_ends(line, ">");
+
+	while (n && n < line.n && line.p[line.n - n - 1] != '>')
+		n++;
+	return n;
 }
 
 /*
@@ -22,12 +30,14 @@ static bool is_tag(struct span line)
 static struct span significant(struct span line)
 {
 	static const char arrow[] = "\xe2\x86\x92", bom[] = "\xef\xbb\xbf";
+	size_t room;
 
 	line = span_trim(line);
+	room = tag_room(line);
 	while (line.n && !is_alpha(*line.p)) {
 		if (span_starts(line, arrow) || span_starts(line, bom))
 			line = span_skip(line, 3);
-		else if (is_tag(line))
+		else if (line.n <= room && opens_tag(line))
 			line.n = 0;
 		else if ((unsigned char)*line.p < 0x80)
 			line = span_skip(line, 1);

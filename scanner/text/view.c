@@ -9,7 +9,7 @@
 #define TAG_PREFIX "\xf3\xa0"
 
 /* What may stand on each side of a line break in the middle of a payload. */
-#define BEFORE_BREAK " \t\r\\\"'+,"
+#define BEFORE_BREAK " \t\r\\\"',"
 #define AFTER_BREAK " \t\"'>#*"
 
 /* From `at` on, the view goes in step with its parent from `from` on. */
@@ -334,6 +334,10 @@ static size_t skip_break(struct span s, size_t at)
 	if (at + 1 < s.n && s.p[at] == '\\' && s.p[at + 1] == 'n')
 		return at + 2;
 	end = skip_any(s, at, BEFORE_BREAK);
+	/* One '+' may join strings. It is a digit too, so more are rescanned.
+	 */
+	if (end < s.n && s.p[end] == '+')
+		end = skip_any(s, end + 1, BEFORE_BREAK);
 	return end < s.n && s.p[end] == '\n' ? skip_any(s, end + 1, AFTER_BREAK)
 					     : at;
 }

@@ -28,6 +28,20 @@ TEST(a_sketch_fits_a_file_as_harnesses_show_it)
 	assert_true(fits("Tag it.\nAs v2.", FRONT "Tag it.\nAs $ARGUMENTS.\n"));
 }
 
+TEST(a_long_line_of_unclosed_tags_takes_linear_time)
+{
+	struct buf line = { 0 }, sketch = { 0 };
+
+	while (line.n < 8 * MIB)
+		buf_adds(&line, "</");
+	buf_adds(&line, "Tag it.");
+	sketch_make(&sketch, buf_span(&line));
+	assert_int_equal(sketch_probe(buf_span(&sketch), span_of("Tag it.")),
+			 SKETCH_HAS);
+	buf_release(&sketch);
+	buf_release(&line);
+}
+
 TEST(a_sketch_fits_no_file_with_other_lines)
 {
 	assert_false(fits("", FRONT));
@@ -59,6 +73,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(a_sketch_fits_a_file_as_harnesses_show_it),
+		RUN(a_long_line_of_unclosed_tags_takes_linear_time),
 		RUN(a_sketch_fits_no_file_with_other_lines),
 		RUN(a_line_that_may_have_been_filled_in_is_never_lacking),
 	};
