@@ -1,8 +1,9 @@
 // What revoking a source would do. The page itself changes nothing.
 
+import { account, verdict } from './account.js';
 import { ask } from './api.js';
 import { h } from './dom.js';
-import { badge, blind, choices, command, given, grouped } from './parts.js';
+import { badge, choices, command, given, grouped } from './parts.js';
 import { commandLine, commandWords } from './shell.js';
 import { count, short } from './words.js';
 
@@ -94,7 +95,7 @@ export function revocation(named, mode) {
 			p.id !== null && h('p', {}, h('strong', {}, `Revocation ${p.id} is on record for this source.`),
 				p.mode !== (mode ?? 'balanced') && ` It stays ${p.mode} until it is undone.`),
 			h('p', {}, MODES[p.mode]),
-			p.blind && blind(p.cause),
+			verdict(p),
 			p.share?.common && h('p', {}, badge('warn', 'warning'),
 				` The text is short or common: it is in ${p.share.holders} of `,
 				`${count(p.share.items, 'item')}.`),
@@ -104,8 +105,7 @@ export function revocation(named, mode) {
 			!p.skills.length && h('li.dim', {}, 'No skill is known to hold it.')),
 			p.changes.flatMap(c => c.warnings).slice(0, STEPS_SHOWN).map(w =>
 				h('p', {}, badge('warn', 'warning'), ` ${w.text}`)),
-			p.mode !== 'forensic' && p.remaining.slice(0, STEPS_SHOWN).map(r =>
-				h('p', {}, badge('bad', 'would remain'), ` ${short(r.path)}: ${r.reason}`)),
+			account(p),
 			steps(p),
 			command(revokeCommand(named, p)),
 			p.id === null

@@ -128,6 +128,30 @@ interface Vertex {
 interface Edge extends Grades { from: number; to: number }
 interface Graph { nodes: Vertex[]; edges: Edge[] }
 
+interface Holding {
+	kind: string;
+	name: string;
+	repository: string | null;
+	paths: string[];
+	work_tree?: string | null;
+	source?: string | null;
+	presumed?: boolean;
+}
+
+interface Exposure {
+	harness: string;
+	session: string;
+	time: string;
+	project: string | null;
+	how: string;
+	certainty: string;
+	proven: boolean;
+	skill: string | null;
+	kind: string | null;
+	path: string | null;
+	version: number | null;
+}
+
 interface Preview {
 	id: number | null;
 	mode: string;
@@ -135,6 +159,13 @@ interface Preview {
 	share?: { holders: number; items: number; common: boolean } | null;
 	skills: (Subject & { state: string; error: string | null })[];
 	remaining: { path: string; reason: string }[];
+	unseen: { path: string; reason: string }[];
+	undecided: string[];
+	elsewhere: Holding[];
+	not_searched: { repository: string | null; reason: string }[];
+	mentions: Subject[];
+	exposed: Exposure[];
+	session_history: { missing: string[] };
 	changes: {
 		path: string;
 		error: string | null;
