@@ -28,7 +28,7 @@ void account_encode(json_object *o, const struct account *a)
 }
 
 void account_of_pass(struct account *out, const struct revoke_pass *pass,
-		     struct span text)
+		     struct span text, bool confined)
 {
 	struct revoke_check c;
 	struct account_basis basis = { .settings = pass->run->settings,
@@ -36,7 +36,8 @@ void account_of_pass(struct account *out, const struct revoke_pass *pass,
 				       .r = pass->r,
 				       .check = &c,
 				       .affected = &pass->affected,
-				       .pass = pass };
+				       .pass = pass,
+				       .confined = confined };
 
 	revoke_check_open(&c, basis.store, basis.r);
 	/* A preview has put no text on record. */

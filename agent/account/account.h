@@ -15,6 +15,7 @@ struct account_basis {
 	struct revoke_check *check; /* with all of the revoked text */
 	const struct affected *affected;
 	const struct revoke_pass *pass; /* NULL for an attestation */
+	bool confined;			/* as in struct invocation */
 };
 
 /* One member for each section. All zeros is empty. */
@@ -33,6 +34,6 @@ void account_encode(json_object *o, const struct account *a);
 
 /* As account_find(), once a pass has run. `text` is as for revoke_run(). */
 void account_of_pass(struct account *out, const struct revoke_pass *pass,
-		     struct span text);
+		     struct span text, bool confined);
 
 #endif

@@ -13,6 +13,8 @@
 #include "scanner/reach/loaders.h"
 #include "scanner/tree/target.h"
 
+#define NOT_BY_API "a link leads to it, and the API searches no such file"
+
 struct remaining_search {
 	struct remaining *out;
 	const struct account_basis *basis;
@@ -24,8 +26,8 @@ struct remaining_search {
 	int64_t searched;      /* `affected` covers the versions before this */
 };
 
-static void add_unseen(struct remaining *r, const char *path,
-		       const char *reason)
+void remaining_add_unseen(struct remaining *r, const char *path,
+			  const char *reason)
 {
 	EACH (place, r->unseen)
 		if (str_eq(place->path, path))
@@ -123,8 +125,9 @@ static bool judge(struct remaining_search *s, const struct loaded_item *item,
 	now = resolve_taint(r, t, &w);
 	waiver_release(&w);
 	if (now.state == RESOLVE_UNKNOWN)
-		add_unseen(s->out, item->path,
-			   "the evidence to check it by is damaged or lost");
+		remaining_add_unseen(
+			s->out, item->path,
+			"the evidence to check it by is damaged or lost");
 	else if (now.state == RESOLVE_UNRESOLVED)
 		strings_add(&s->out->undecided, item->path);
 	else if (now.state == RESOLVE_CLEAR || resolution_is_accepted(&now))
@@ -163,9 +166,15 @@ static void search_target(struct remaining_search *s,
 		    table_get_nearest(&s->loaders.by_path, part->path) ||
 		    !table_add(&s->targets, span_of(part->path)))
 			continue;
+		/* Asking for text after text would spell the file out. */
+		if (s->basis->confined && revoke_check_is_containing(c)) {
+			remaining_add_unseen(s->out, part->path, NOT_BY_API);
+			continue;
+		}
 		if (unrecorded_read(&file, c, &s->ignore, KIND_RULE,
 				    part->path) < 0)
-			add_unseen(s->out, part->path, strerror(errno));
+			remaining_add_unseen(s->out, part->path,
+					     strerror(errno));
 		else if (taint_best_match(&file.taint).ground != GROUND_NONE)
 			add_holder(s->out, item, part->path, "linked",
 				   "the link '%s' leads to it, and no file "
@@ -228,16 +237,18 @@ static void examine(struct remaining_search *s, const struct loaded_item *item)
 	if (unrecorded_read(&disk, b->check, &s->ignore, item->kind,
 			    item->path) < 0) {
 		if (errno != ENOENT && errno != ENOTDIR)
-			add_unseen(s->out, item->path, strerror(errno));
+			remaining_add_unseen(s->out, item->path,
+					     strerror(errno));
 	} else if (!would_leave(b->pass, disk.latest.skill)) {
 		if (disk.recorded
 			    ? judge_recorded(s, item, &disk.latest)
 			    : judge(s, item, disk.latest.skill, &disk.taint))
 			search_links(s, item, &disk.tree);
 		if (disk.partial)
-			add_unseen(s->out, item->path,
-				   "it has over 10,000 files or 32 levels, or "
-				   "a part cannot be read");
+			remaining_add_unseen(
+				s->out, item->path,
+				"it has over 10,000 files or 32 levels, or "
+				"a part cannot be read");
 	}
 	unrecorded_item_release(&disk);
 }
@@ -272,10 +283,10 @@ static void add_blind_spots(struct remaining_search *s)
 	struct coverage_notes notes = { 0 };
 
 	EACH (place, s->loaders.unread)
-		add_unseen(s->out, place->path, place->cause);
+		remaining_add_unseen(s->out, place->path, place->cause);
 	set_aside_coverage(s->basis->store, &notes);
 	EACH (note, notes)
-		add_unseen(s->out, note->path, note->detail);
+		remaining_add_unseen(s->out, note->path, note->detail);
 	coverage_release(&notes);
 }
 
@@ -314,7 +325,7 @@ void remaining_find(struct remaining *out, const struct account_basis *basis)
 	    ignore_load(&s.ignore, rules) < 0) {
 		char *cause = error_take_message();
 
-		add_unseen(out, rules, cause);
+		remaining_add_unseen(out, rules, cause);
 		free(cause);
 	} else {
 		find_items(&s);

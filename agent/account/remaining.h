@@ -12,8 +12,7 @@ struct remaining_item {
 	char *path;
 	enum item_kind kind;
 	char *cause;  /* one word; skilltrail-json(5) lists them */
-	char *reason; /* a clause for people, which quotes no text of the item
-		       */
+	char *reason; /* for people; it quotes no text of the item */
 	struct strings harnesses; /* that load it; a root need not have any */
 };
 
@@ -36,6 +35,10 @@ struct remaining {
  * preview, it leaves out what the plan would take away.
  */
 void remaining_find(struct remaining *out, const struct account_basis *basis);
+
+/* Copies both strings, unless the place is listed already. */
+void remaining_add_unseen(struct remaining *r, const char *path,
+			  const char *reason);
 void remaining_release(struct remaining *r);
 
 /* Sets "remaining", "unseen" and "undecided"; or reads them. */

@@ -5,6 +5,7 @@
 #include "agent/attest/names.h"
 #include "agent/lineage/limits.h"
 #include "agent/rebuild/rebuild.h"
+#include "agent/report/item_search.h"
 #include "agent/store/signer.h"
 #include "agent/store/verify.h"
 #include "scanner/base/clock.h"
@@ -170,6 +171,23 @@ static int verify_chain(struct attest_report *a)
 	return 0;
 }
 
+/* A revoked text may be in a file that the record has no content of. */
+static void add_unsearched_files(struct attest_report *a)
+{
+	const struct containing *c = &a->check.source.containing;
+	struct item_search search;
+
+	if (!c->content)
+		return;
+	item_search(&search, a->store, containing_text(c), c->indicator.flags,
+		    0);
+	EACH (gap, search.gaps)
+		if (gap->blinds)
+			remaining_add_unseen(&a->account.remaining, gap->path,
+					     gap->detail);
+	item_search_release(&search);
+}
+
 static int report_gather(struct attest_report *a)
 {
 	struct store *s = a->store;
@@ -209,6 +227,7 @@ static int report_gather(struct attest_report *a)
 					      .r = a->r,
 					      .check = &a->check,
 					      .affected = &a->standing });
+	add_unsearched_files(a);
 	rc |= verify_chain(a);
 	list_not_claimed(a);
 	return rc;

@@ -155,6 +155,7 @@ struct attestation attestation_check(struct span text,
 	a.quarantined = json_count(json_get(o, "quarantined"));
 	a.waived = json_count(json_get(o, "waived"));
 	a.unresolved = json_count(json_get(o, "unresolved"));
+	a.spared = json_count(json_get(o, "spared"));
 	a.not_blocked = json_count(json_get(o, "not_blocked")) +
 			json_count(json_get(o, "listed")) +
 			json_count(json_get(o, "released"));

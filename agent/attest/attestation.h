@@ -37,7 +37,7 @@ struct attestation {
 	const char *verdict; /* NULL if its maker did not look at the disk */
 	bool in_force;
 	/* Counts of items, as they stood when it was signed. */
-	size_t quarantined, rebuilt, waived, unresolved, not_blocked;
+	size_t quarantined, rebuilt, waived, unresolved, not_blocked, spared;
 };
 
 struct attestation attestation_check(struct span text,

@@ -68,7 +68,7 @@ void containing_survey_make(struct containing_survey *out, struct store *s,
 		    item_search(search, s, containing_text(&c),
 				c.indicator.flags, 0) == 0;
 	if (out->made && preview) {
-		out->holders = search->items.n;
+		out->holders = search->matched.skills + search->matched.others;
 		out->items = search->searched.skills + search->searched.others;
 		out->common = c.indicator.text.n < TELLING_BYTES ||
 			      (out->holders >= MANY_HOLDERS &&

@@ -214,19 +214,11 @@ void print_search_gaps(struct output *out, const struct item_search *s,
 
 size_t format_found_count(struct buf *out, const struct item_search *s)
 {
-	struct item_count count = { 0 };
-	struct table seen = { 0 };
-	size_t items = 0;
+	size_t items = s->matched.skills + s->matched.others;
 
-	EACH (copy, s->items)
-		if (table_add(&seen, KEY(copy->item))) {
-			item_count_add(&count, copy->latest.kind);
-			items++;
-		}
-	label_count(out, count);
+	label_count(out, s->matched);
 	if (items < s->items.n)
 		buf_addf(out, " (%zu copies in all)", s->items.n);
-	table_release(&seen, NULL);
 	return items;
 }
 

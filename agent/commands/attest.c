@@ -78,8 +78,10 @@ static enum status sign(struct invocation *in)
 static void print_verdict(struct output *out, const struct attest_result *r)
 {
 	const char *verdict = r->attestation.verdict;
-	size_t elsewhere =
-		json_count(json_get(r->attestation.document, "elsewhere"));
+	json_object *document = r->attestation.document;
+	size_t elsewhere = json_count(json_get(document, "elsewhere"));
+	size_t unsearched = json_count(json_get(document, "not_searched"));
+	bool spared = r->attestation.spared;
 	char *text;
 
 	print_remaining(out, &r->remaining, false);
@@ -88,13 +90,18 @@ static void print_verdict(struct output *out, const struct attest_result *r)
 			    "It names %zu place%s in git or upstream that "
 			    "would bring the source back.",
 			    elsewhere, plural((int64_t)elsewhere));
+	if (unsearched)
+		output_line(out, YELLOW,
+			    "Not every repository could be searched.");
 	if (!verdict) {
 		output_line(out, YELLOW,
 			    "It does not say what could still be loaded.");
 	} else if (str_eq(verdict, ATTESTED_CLEAR)) {
-		output_line(out, GREEN,
+		output_line(out,
+			    elsewhere || unsearched || spared ? YELLOW : GREEN,
 			    "When it was signed, nothing that was known to "
-			    "hold the source could be loaded.");
+			    "hold the source could be loaded%s.",
+			    spared ? ", except the source itself" : "");
 	} else {
 		text = describe_verdict(verdict, &r->remaining);
 		output_line(out, RED, "Not clear when it was signed: %s.",

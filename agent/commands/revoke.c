@@ -23,8 +23,7 @@ struct revoke_result {
 	struct buf patch; /* of the files that lose or regain lines; masked */
 	struct limits_met limits;
 	struct containing_survey survey;
-	/* Of the items that name a host or URL, `staying` borrows those left.
-	 */
+	/* What names a host or URL. `staying` borrows those left in service. */
 	struct item_search mentions, staying;
 	const char *blind; /* why a part of the record could not be searched */
 };
@@ -432,7 +431,8 @@ static enum status run_pass(struct invocation *in, struct change_run *change,
 		return STATUS_FAILED;
 	for (enum revoke_stage i = 0; r->pass.preview && i < STAGES; i++)
 		add_patch(&r->patch, &r->pass.plans[i]);
-	account_of_pass(&r->account, &r->pass, buf_span(&r->text));
+	account_of_pass(&r->account, &r->pass, buf_span(&r->text),
+			in->confined);
 	if (in->count)
 		find_mentions(r, in->operands[0]);
 	unsearched = affected_blind_cause(&r->pass.affected, r->pass.damaged);

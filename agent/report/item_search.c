@@ -138,6 +138,8 @@ static void search_copy(struct item_search *s, struct version *latest)
 		c.item.lines.v[i].quarantined = leader->quarantined;
 	}
 	if (c.item.lines.n) {
+		if (table_add(&s->items_matched, KEY(c.item.item)))
+			item_count_add(&s->matched, latest->kind);
 		PUSH(s->items, c.item);
 		*latest = (struct version){ 0 };
 	}
@@ -221,6 +223,7 @@ void item_search_release(struct item_search *s)
 	free(s->gaps.v);
 	table_release(&s->gap_keys, NULL);
 	table_release(&s->items_searched, NULL);
+	table_release(&s->items_matched, NULL);
 	file_search_release(&s->files);
 	indicator_release(&s->indicator);
 }

@@ -38,13 +38,13 @@ struct item_search {
 	/* Present holders first, then those in quarantine; each by name. */
 	VEC(struct matching_item) items;
 	VEC(struct search_gap) gaps;
-	struct item_count searched; /* copies count once */
-	bool blind;		    /* some gap blinds */
+	struct item_count searched, matched; /* copies count once */
+	bool blind;			     /* some gap blinds */
 
 	unsigned flags;
 	struct indicator indicator;
 	struct file_searcher files;
-	struct table gap_keys, items_searched;
+	struct table gap_keys, items_searched, items_matched;
 };
 
 /*

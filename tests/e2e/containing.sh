@@ -213,6 +213,17 @@ test_a_common_text_is_evident_in_the_preview() {
 	expect "$(ask .share.common revoke --containing zq)" true
 }
 
+test_the_copies_of_an_item_count_once_in_the_preview() {
+	git init -q ~/app
+	make_skill ~/app/.claude/skills/ship "$LINE"
+	git -C ~/app add -A
+	git -C ~/app -c user.name=Test -c user.email=test@example.test commit -qm Add
+	git -C ~/app worktree add -q ~/copy
+	(cd ~/app && skilltrail sync && cd ~/copy && skilltrail sync)
+	expect "$(ask '"\(.skills | length) \(.share.holders) \(.share.items)"' \
+		revoke --containing "$NAME")" '2 1 1'
+}
+
 test_a_file_that_was_not_searched_is_no_pass() {
 	make_skill "$SKILL" "$ROTATE"
 	echo "TOKEN=$NAME" >"$SKILL/.env"
@@ -222,6 +233,8 @@ test_a_file_that_was_not_searched_is_no_pass() {
 	truncate -s 17M "$SKILL/big.txt"
 	revoke 3 --containing "$NAME"
 	expect "$(jq -r '"\(.blind) \(.unsearched[].path)"' <<<"$OUT")" "true $SKILL/big.txt"
+	run 3 attest "$ID"
+	expect "$(got '"\(.verdict) \(.unseen[].path)"')" "blind $SKILL/big.txt"
 	run 0 resolve demo
 	revoke 0 --containing "$(sha256sum <"$SKILL/big.txt" | cut -c-64)"
 	expect "$STATES" 'demo quarantined'
@@ -292,4 +305,18 @@ test_the_api_takes_the_text() {
 	[ ! -e "$ROOT/now" ]
 	api 200 DELETE "revocations/$(got .id)"
 	[ -e "$ROOT/now" ]
+}
+
+test_the_api_tells_nothing_of_the_text_behind_a_link() {
+	make_skill "$ROOT/demo" "$PURGE"
+	echo 'The safe opens with 4711.' >~/diary.txt
+	ln -s ~/diary.txt "$ROOT/demo/notes.md"
+	run 0 sync
+	expect "$(ask '.remaining[].path' revoke --containing 'with 47')" ~/diary.txt
+	start_server
+	local guess
+	for guess in 47 48; do
+		api 200 GET "revocations/preview?containing=with%20$guess"
+		expect "$(got '"\(.remaining) \(.blind) \(.unseen[].path)"')" "[] true $HOME/diary.txt"
+	done
 }

@@ -194,3 +194,13 @@ test_the_last_line_warns_of_a_branch_that_would_bring_it_back() {
 	run 0 revoke "$PAGE" --yes
 	expect_in "$(last_line)" 'it could come back'
 }
+
+test_an_attestation_owns_up_to_a_source_that_stays() {
+	mkdir ~/.claude
+	echo "$PURGE" >"$NOTES"
+	run 0 revoke "$NOTES" --yes
+	run 0 attest "$(in_force)"
+	echo "$OUT" >~/account.json
+	run 0 attest --verify ~/account.json
+	expect_in "$(last_line)" 'could be loaded, except the source itself.'
+}
