@@ -20,10 +20,12 @@
 	"--message --no-edit --no-verify --ours --porcelain --quiet --short "  \
 	"--signoff --source --staged --theirs --worktree"
 
-/* Our own commands that print no text of a skill. */
-#define OWN_COMMANDS                                                       \
-	"attest descendants log rebuild resolve restore revoke sync uses " \
-	"waive"
+/* Our own commands that do not print the skill that they are given. */
+#define OWN_COMMANDS \
+	"attest descendants log resolve restore revoke sync uses waive"
+
+/* Each `cd` may double the folders that a command could run in. */
+#define FOLDERS_MAX 64
 
 /* Takes `text` off the front, if it is there. */
 static bool take(struct span *rest, const char *text)
@@ -44,15 +46,18 @@ static bool take_home(struct span *rest, struct buf *word)
 }
 
 /* Agents give a commit's message as "$(cat <<'EOF' ... EOF )". */
-static bool take_message(struct span *rest)
+static bool take_message(struct span *rest, struct buf *word)
 {
 	struct span line, after = *rest;
 
 	if (!take(&after, "$(cat <<'EOF'\n"))
 		return false;
-	while (span_cut(&after, '\n', &line) && !span_is(line, "EOF"))
+	while (span_cut(&after, '\n', &line) && !span_is(line, "EOF")) {
 		if (span_starts(line, "EOF"))
 			return false;
+		buf_add(word, line);
+		buf_addc(word, '\n');
+	}
 	*rest = span_trim(after);
 	return take(rest, ")");
 }
@@ -62,8 +67,7 @@ static bool take_quoted(struct span *rest, char quote, struct buf *word)
 {
 	while (rest->n && *rest->p != quote) {
 		if (quote == '"' && is_one_of(*rest->p, "$`\\")) {
-			if (!take_home(rest, word) &&
-			    (word->n || !take_message(rest)))
+			if (!take_home(rest, word) && !take_message(rest, word))
 				return false;
 			continue;
 		}
@@ -118,15 +122,22 @@ static bool is_git_option(const char *word)
 	return !word[1 + letters] || word[1 + letters] == 'm';
 }
 
-/* Adds the folder that `to` leads to from the last one. */
-static bool enter(struct strings *folders, const char *from, const char *to)
+/* Any earlier `cd` may have failed, so `to` is followed from each folder. */
+static bool enter(struct strings *folders, const char *cwd, const char *to)
 {
-	char *dir =
-		*to == '-' || strchr(to, '*') ? NULL : path_absolute(from, to);
+	size_t before = folders->n;
 
-	if (dir)
-		PUSH(*folders, dir);
-	return dir;
+	if (*to == '-' || strchr(to, '*') || before > FOLDERS_MAX)
+		return false;
+	for (size_t i = 0; i <= before; i++) {
+		char *dir = path_absolute(i ? folders->v[i - 1] : cwd, to);
+
+		if (!dir)
+			return false;
+		strings_add_once(folders, dir);
+		free(dir);
+	}
+	return true;
 }
 
 static bool git_cleans_up(const struct strings *words, const char *cwd,
@@ -149,19 +160,15 @@ static bool git_cleans_up(const struct strings *words, const char *cwd,
 	return true;
 }
 
-static bool cleans_up(const struct strings *words, const char **cwd,
+static bool cleans_up(const struct strings *words, const char *cwd,
 		      struct strings *folders)
 {
 	const char *program = words->v[0];
 
-	if (str_eq(program, "cd")) {
-		if (words->n != 2 || !enter(folders, *cwd, words->v[1]))
-			return false;
-		*cwd = folders->v[folders->n - 1];
-		return true;
-	}
+	if (str_eq(program, "cd"))
+		return words->n == 2 && enter(folders, cwd, words->v[1]);
 	if (str_eq(program, "git"))
-		return git_cleans_up(words, *cwd, folders);
+		return git_cleans_up(words, cwd, folders);
 	if (!str_eq(program, "skilltrail"))
 		return str_in(program, HARMLESS);
 	EACH (word, *words)
@@ -179,7 +186,7 @@ bool shell_only_cleans_up(const char *cwd, struct span line,
 		struct strings words = { 0 };
 
 		only = take_command(&line, &words) &&
-		       (!words.n || cleans_up(&words, &cwd, folders));
+		       (!words.n || cleans_up(&words, cwd, folders));
 		strings_release(&words);
 	}
 	return only;

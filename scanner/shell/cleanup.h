@@ -8,8 +8,8 @@
 #include "scanner/base/buf.h"
 
 /*
- * False unless every part of the line is understood. Adds the folders that the
- * programs would run in, since git runs the hooks that it finds there.
+ * False unless every part of the line is understood. Adds the folders that `cd`
+ * or `git -C` could lead to, since git runs the hooks that it finds there.
  */
 bool shell_only_cleans_up(const char *cwd, struct span line,
 			  struct strings *folders);

@@ -354,3 +354,18 @@ test_a_refused_skill_can_be_cleaned_up_but_not_read_that_way() {
 		deny $back/git rm $back
 	END
 }
+
+test_a_clean_up_is_judged_by_what_the_shell_would_run() {
+	local command back=.agents/skills/back got=
+	come_back "$ROOT/back"
+	while read -r command; do
+		got+=$(ruling claude-code PreToolUse "\"tool_name\": \"Bash\", \"tool_input\":
+			$(jq -cn --arg command "${command//NL/$'\n'}" '{$command}')"),
+	done <<-END
+		git checkout "\$(cat <<'EOF'NL-pNLEOFNL)" $back
+		cd nowhere; git -C $back commit -m hooks
+		true || cd /; git -C $back commit -m hooks
+		skilltrail rebuild $back
+	END
+	expect "$got" deny,deny,deny,deny,
+}
