@@ -253,7 +253,7 @@ static int write_over(int fd, struct span content, size_t found)
 		errno = PATCH_CHANGED;
 		return -1;
 	}
-	return ftruncate(fd, (off_t)content.n) < 0 ? -1 : fsync(fd);
+	return ftruncate(fd, (off_t)content.n);
 }
 
 /* Was an overwrite interrupted before it could cut off the old end? */
@@ -264,41 +264,56 @@ static bool is_half_written(struct span found, struct span content,
 	       span_eq(span_take(found, content.n), content);
 }
 
-/* Does a step that is `in_place`. If the write fails, the old bytes go back. */
+/* If the write fails, the old bytes go back. */
+static int overwrite_fd(int fd, const struct tree_file *old,
+			struct span content)
+{
+	struct buf bytes = { 0 };
+	int rc = file_read_fd(fd, &bytes, SNAPSHOT_FILE_MAX), error;
+	struct span found = buf_span(&bytes);
+	struct digest hash = digest_of(found);
+
+	if (rc == 0 && !digest_eq(&hash, &old->hash) &&
+	    !is_half_written(found, content, old)) {
+		errno = PATCH_CHANGED;
+		rc = -1;
+	} else if (rc == 0 && (rc = write_over(fd, content, found.n)) < 0) {
+		error = errno;
+		if (error == PATCH_CHANGED)
+			write_start(fd, found);
+		else
+			write_over(fd, found, content.n);
+		errno = error;
+	}
+	buf_release(&bytes);
+	return rc;
+}
+
+/* Does a step that is `in_place`. */
 static int overwrite(struct store *s, const struct step *step)
 {
 	struct tree_pair at = { .a = step->before.v, .b = step->after.v };
-	struct buf content = { 0 }, found = { 0 };
+	struct buf content = { 0 };
 	char *path = pair_path(step, at);
-	int dir = folder_open_parent(path, false), fd = -1, rc = -1, error;
+	int dir = folder_open_parent(path, false), fd = -1, rc = -1;
 
-	if (patch_file_matches(s, path, at.b)) {
+	if (patch_file_matches(s, path, at.b))
 		rc = 0;
-	} else if (blob_get(s, &at.b->hash, &content) < 0) {
+	else if (blob_get(s, &at.b->hash, &content) < 0)
 		errno = ENODATA;
-	} else if (dir >= 0 &&
-		   (fd = openat(dir, path_base(path),
-				O_RDWR | O_NOFOLLOW | O_NONBLOCK |
-					O_CLOEXEC)) >= 0 &&
-		   file_read_fd(fd, &found, SNAPSHOT_FILE_MAX) == 0) {
-		if (!is_half_written(buf_span(&found), buf_span(&content),
-				     at.a) &&
-		    !patch_file_matches(s, path, at.a)) {
-			errno = PATCH_CHANGED;
-		} else if ((rc = write_over(fd, buf_span(&content), found.n)) <
-			   0) {
-			error = errno;
-			if (error == PATCH_CHANGED)
-				write_start(fd, buf_span(&found));
-			else
-				write_over(fd, buf_span(&found), content.n);
-			errno = error;
-		}
+	else if (dir >= 0)
+		fd = openat(dir, path_base(path),
+			    O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd >= 0) {
+		filesystem_exclude(fd, true);
+		rc = overwrite_fd(fd, at.a, buf_span(&content));
+		filesystem_exclude(fd, false);
+		if (fsync(fd) < 0)
+			rc = -1;
 	}
 	file_close(fd);
 	file_close(dir);
 	buf_release(&content);
-	buf_release(&found);
 	free(path);
 	return rc;
 }

@@ -45,14 +45,19 @@ const char *filesystem_remote_type(const char *path)
  * lease is broken before we close the file, we get a signal, so ask for SIGURG,
  * which is ignored by default.
  */
+static bool take_lease(int fd, int type)
+{
+	return fcntl(fd, F_SETSIG, SIGURG) == 0 &&
+	       fcntl(fd, F_SETLEASE, type) == 0;
+}
+
 int filesystem_lease(const char *path)
 {
 	struct stat st;
 	int fd = file_open(AT_FDCWD, path, O_NOFOLLOW, &st);
 	bool refused;
 
-	if (fd < 0 || (fcntl(fd, F_SETSIG, SIGURG) == 0 &&
-		       fcntl(fd, F_SETLEASE, F_RDLCK) == 0))
+	if (fd < 0 || take_lease(fd, F_RDLCK))
 		return fd;
 	/* A file server refuses leases for reasons of its own. */
 	refused = errno == EAGAIN && !filesystem_remote_type(path);
@@ -63,6 +68,14 @@ int filesystem_lease(const char *path)
 bool filesystem_lease_holds(int fd)
 {
 	return fcntl(fd, F_GETLEASE) == F_RDLCK;
+}
+
+void filesystem_exclude(int fd, bool others)
+{
+	int error = errno;
+
+	take_lease(fd, others ? F_WRLCK : F_UNLCK);
+	errno = error;
 }
 
 static bool has_writer(const char *path)

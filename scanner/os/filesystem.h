@@ -28,4 +28,10 @@ int filesystem_lease(const char *path);
 /* False if someone has begun to wait. */
 bool filesystem_lease_holds(int fd);
 
+/*
+ * Makes whoever else opens the file wait, or ends that. It does nothing if the
+ * file is open elsewhere already, or the kernel gives no lease.
+ */
+void filesystem_exclude(int fd, bool others);
+
 #endif

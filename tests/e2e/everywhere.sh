@@ -206,6 +206,21 @@ test_hard_links_stay_one_file_even_through_a_kill() {
 	run 0 verify
 }
 
+# strace holds the cutting of the file's end back, and a writer comes meanwhile.
+test_a_write_by_a_hard_link_at_the_last_moment_is_not_lost() {
+	need_strace
+	learn "$NOTES" '%s\nMine.\n'
+	ln "$NOTES" ~/dotfile
+	run 0 sync
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -o ~/calls -P "$NOTES" \
+		-e trace=ftruncate -e inject=ftruncate:delay_enter=1s:when=1 \
+		skilltrail revoke "$BAD" --yes >/dev/null &
+	until grep -qs ftruncate ~/calls; do sleep 0.02; done
+	echo 'Be kind.' >>~/dotfile
+	wait $!
+	expect "$(cat "$NOTES")" $'Mine.\nBe kind.'
+}
+
 test_an_edited_copy_is_proven_but_not_the_original_that_a_page_quotes() {
 	make_skill "$ROOT/first" "$TAG"
 	plant "$ROOT/first/SKILL.md"
