@@ -12,7 +12,7 @@
 /* A lock that no process of git is seen to hold is stale after this long. */
 #define LOCK_LIFETIME MINUTE
 
-#define LATELY MINUTE
+#define LATELY MINUTE	  /* only files changed since are tested for writers */
 #define ENTRIES_MAX 20000 /* that are looked at in one folder */
 
 #define SHELLS "sh bash dash zsh ksh"
@@ -149,8 +149,7 @@ static bool git_is_at(const struct actor *a, const struct version *v)
 
 	if (!a->tree.top)
 		return false;
-	if (path_below(v->path, a->tree.top) ||
-	    path_below(a->tree.top, v->path))
+	if (overlap(v->path, a->tree.top))
 		return true;
 	if (!a->all_trees || !git_layout_around(v->path, &around))
 		return false;
@@ -224,19 +223,25 @@ struct writes {
 	bool open;    /* a file that has changed lately is open for writing */
 };
 
+static bool is_open_for_write(const char *path)
+{
+	char *file = filesystem_find_open_for_write(path);
+	bool is = file;
+
+	free(file);
+	return is;
+}
+
 static void note_file(struct writes *w, const FTSENT *e)
 {
 	int64_t time = clock_ms(e->fts_statp->st_ctim), now = clock_now();
-	char *open;
 
 	/* A time in the future says nothing, and must not be waited for. */
 	if (time > now)
 		return;
 	w->last = MAX(w->last, time);
-	if (e->fts_info == FTS_F && !w->open && time > now - LATELY) {
-		w->open = (open = filesystem_find_open_for_write(e->fts_path));
-		free(open);
-	}
+	if (e->fts_info == FTS_F && !w->open && time > now - LATELY)
+		w->open = is_open_for_write(e->fts_path);
 }
 
 static const struct writes *find_writes(struct busy *b, const char *path)
@@ -291,23 +296,20 @@ static char *process_reason(struct busy *b, const struct version *v,
 	return NULL;
 }
 
-/* Only a rename keeps what a program goes on writing to an open file. */
+/* Once patience is over, a skill that can be renamed goes: no write is lost. */
 static char *open_file_reason(const struct busy *b, const struct version *v,
 			      bool patient)
 {
 	struct stat item, state;
-	char *file;
-	bool open;
 
 	if (!patient && v->kind == KIND_SKILL && stat(v->path, &item) == 0 &&
 	    stat(b->settings->state_dir, &state) == 0 &&
 	    item.st_dev == state.st_dev)
 		return NULL;
-	open = (file = filesystem_find_open_for_write(v->path));
-	free(file);
-	return open ? xstrdup("the watcher waits for a program that has it "
-			      "open for writing")
-		    : NULL;
+	if (!is_open_for_write(v->path))
+		return NULL;
+	return xstrdup("the watcher waits for a program that has it open for "
+		       "writing");
 }
 
 static char *write_reason(struct busy *b, const struct version *v,

@@ -12,11 +12,11 @@
 #include "scanner/base/file.h"
 
 /* Milliseconds. */
-#define LINGER SECOND  /* the child stays for a round that is this near */
-#define LOCK_PAUSE 100 /* between tests of a command's lock */
-#define SETTLE_FOR (2 * SECOND) /* `sync` waits this long for writes to end */
+#define LINGER SECOND /* the child stays for a round that is this near */
+#define HANG_MARGIN (2 * SECOND) /* a round may outlast `patience` by this */
+#define SETTLE_FOR (2 * SECOND)	 /* `sync` waits this long for writes to end */
 
-/* So often may an item be out of date before that counts as a failure. */
+/* The times in a row that an item may be out of date before that is a fault. */
 #define QUICK_TRIES 3
 
 /* The entries since the last step. */
@@ -62,12 +62,12 @@ static void take_answer(struct enforcer *en, struct tainted_item *it,
 	round_answer(reply, &got);
 	it->asked = false;
 	it->looked = en->began;
-	it->stale |= got.result >= ROUND_OUTDATED;
+	it->stale |= got.result == ROUND_OUTDATED || got.result == ROUND_ACTED;
 	it->item.result = got.result;
 	if (got.result != ROUND_FAILED && got.result != ROUND_OUTDATED)
 		it->failures = 0;
 	else if (++it->failures <= QUICK_TRIES && got.result == ROUND_OUTDATED)
-		got.retry_in = LOCK_PAUSE;
+		got.retry_in = ROUND_LOCK_PAUSE;
 	else
 		got.retry_in = budget_backoff(it->failures -
 					      (got.reason ? 0 : QUICK_TRIES));
@@ -105,6 +105,22 @@ void enforcer_collect(struct enforcer *en)
 	if (en->worker.pid && worker_receive(&en->worker, &reply))
 		end_round(en, reply.head);
 	message_release(&reply);
+}
+
+/*
+ * The child looks at paths that other processes name, and may hang on a dead
+ * mount. One that has the lock is left to finish its change.
+ */
+static void end_round_if_hung(struct enforcer *en)
+{
+	int64_t now = clock_steady();
+
+	if (!en->running || now < en->deadline)
+		return;
+	if (change_busy(en->settings))
+		en->deadline = now + HANG_MARGIN;
+	else
+		end_round(en, NULL);
 }
 
 static void make_stale(struct enforcer *en, int64_t skill, bool add)
@@ -231,6 +247,7 @@ void enforcer_step(struct enforcer *en, struct store *s)
 	if (!en->settings)
 		return;
 	enforcer_collect(en);
+	end_round_if_hung(en);
 	en->behind = false;
 	read_entries(en, s);
 	resolve_stale(en, s);
@@ -256,7 +273,7 @@ static void wait_for_lock(struct enforcer *en, int64_t now)
 		if (it->item.revocation && it->due <= now) {
 			it->item.result = ROUND_LOCKED;
 			it->looked = it->waits_from = now;
-			it->due = now + LOCK_PAUSE;
+			it->due = now + ROUND_LOCK_PAUSE;
 		}
 }
 
@@ -282,6 +299,7 @@ static void begin_round(struct enforcer *en, int64_t now)
 	en->recover = false;
 	en->running = true;
 	en->began = now;
+	en->deadline = now + en->settings->patience + HANG_MARGIN;
 	if (worker_send(&en->worker, ROUND_WORKER_NAME, en->poller, &request) <
 	    0)
 		end_round(en, NULL);
@@ -305,7 +323,7 @@ void enforcer_send(struct enforcer *en, struct store *s)
 
 int64_t enforcer_due(const struct enforcer *en)
 {
-	int64_t due = en->running ? NEVER : next_round(en);
+	int64_t due = en->running ? en->deadline : next_round(en);
 
 	EACH (it, en->items)
 		if (it->expires && !it->asked)

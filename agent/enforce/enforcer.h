@@ -35,8 +35,8 @@ struct enforcer {
 	bool behind;   /* something has happened since the last step */
 	bool running;  /* a round is under way */
 	bool stopping; /* no other is to begin */
-	int64_t began; /* of the last round, by the steady clock */
-	json_object *published; /* see wait_reason.h */
+	int64_t began, deadline; /* of the last round, by the steady clock */
+	json_object *published;	 /* see wait_reason.h */
 	int wait_reasons_lock;
 };
 

@@ -17,7 +17,6 @@
 
 /* Milliseconds until the next look at an item that has to wait. */
 #define BUSY_PAUSE 300
-#define LOCK_PAUSE 100
 
 struct refused_item {
 	struct round_item item;
@@ -337,7 +336,7 @@ static int act(struct round_state *r)
 	if (!lock_home(r, &home)) {
 		EACH (c, r->items)
 			if (!c->answered)
-				answer(c, ROUND_SETTLING, LOCK_PAUSE,
+				answer(c, ROUND_SETTLING, ROUND_LOCK_PAUSE,
 				       xstrdup("the watcher waits for a lock "
 					       "on the home directory"));
 		file_close(home);
@@ -350,7 +349,7 @@ static int act(struct round_state *r)
 		rc = enforce_all(r);
 	EACH (c, r->items)
 		if (!c->answered && rc == CHANGE_BUSY)
-			answer(c, ROUND_LOCKED, LOCK_PAUSE, NULL);
+			answer(c, ROUND_LOCKED, ROUND_LOCK_PAUSE, NULL);
 	if (change_close(&r->run) < 0)
 		rc = -1;
 	file_close(home);

@@ -13,6 +13,9 @@
 /* The program runs under this name as that child. */
 #define ROUND_WORKER_NAME "skilltrail-keep"
 
+/* Milliseconds between two tries of a lock. */
+#define ROUND_LOCK_PAUSE 100
+
 enum round_result {
 	ROUND_FAILED,	/* it cannot be taken out as things are */
 	ROUND_PAUSED,	/* it stays, for a cause that has no limit of time */

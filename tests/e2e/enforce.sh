@@ -169,6 +169,21 @@ test_a_merge_that_has_stopped_is_waited_for() {
 	await_gone .agents/skills/ship
 }
 
+# The child looks at paths that other processes name, and a dead mount hangs it.
+test_a_child_that_hangs_is_replaced() {
+	local child
+	configure 'patience: 1s'
+	revoked
+	project
+	git merge -q --no-ff --no-commit bad 2>/dev/null
+	expect_held .agents/skills/ship "git's merge"
+	for child in $(<"/proc/$WATCHER/task/$WATCHER/children"); do
+		! grep -qs keep "/proc/$child/comm" || kill -STOP "$child"
+	done
+	git commit -qm merged
+	await_gone .agents/skills/ship
+}
+
 test_a_hook_of_git_is_waited_for_and_a_reader_is_not() {
 	revoked
 	project
