@@ -174,13 +174,9 @@ static int verify_chain(struct attest_report *a)
 /* A revoked text may be in a file that the record has no content of. */
 static void add_unsearched_files(struct attest_report *a)
 {
-	const struct containing *c = &a->check.source.containing;
 	struct item_search search;
 
-	if (!c->content)
-		return;
-	item_search(&search, a->store, containing_text(c), c->indicator.flags,
-		    0);
+	item_search_containing(&search, a->store, &a->check.source.containing);
 	EACH (gap, search.gaps)
 		if (gap->blinds)
 			remaining_add_unseen(&a->account.remaining, gap->path,

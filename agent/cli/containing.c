@@ -63,10 +63,8 @@ void containing_survey_make(struct containing_survey *out, struct store *s,
 	struct item_search *search = &out->search;
 	struct containing c;
 
-	out->made = containing_of_revocation(&c, s, r) && c.content &&
-		    !r->undone &&
-		    item_search(search, s, containing_text(&c),
-				c.indicator.flags, 0) == 0;
+	out->made = containing_of_revocation(&c, s, r) && !r->undone &&
+		    item_search_containing(search, s, &c);
 	if (out->made && preview) {
 		out->holders = search->matched.skills + search->matched.others;
 		out->items = search->searched.skills + search->searched.others;

@@ -81,10 +81,14 @@ static void print_verdict(struct output *out, const struct attest_result *r)
 	json_object *document = r->attestation.document;
 	size_t elsewhere = json_count(json_get(document, "elsewhere"));
 	size_t unsearched = json_count(json_get(document, "not_searched"));
+	size_t exposed = json_count(json_get(document, "exposed"));
 	bool spared = r->attestation.spared;
 	char *text;
 
 	print_remaining(out, &r->remaining, false);
+	if (exposed)
+		output_line(out, PLAIN, "It names %zu exposed session%s.",
+			    exposed, plural((int64_t)exposed));
 	if (elsewhere)
 		output_line(out, YELLOW,
 			    "It names %zu place%s in git or upstream that "

@@ -19,7 +19,7 @@
 struct descendants_result {
 	struct descendants descendants;
 	struct preview preview; /* all zeros without a source to revoke */
-	struct item_search mentions;
+	struct item_search mentions, containing; /* at most one is made */
 	struct limits_met limits;
 	const char *blind; /* why descendants may be missing, or NULL */
 	/* For a URL without descendants: its host, and the host's count. */
@@ -118,6 +118,11 @@ static const char *other_field(const struct preview *s,
 							       : NULL;
 }
 
+static const struct item_search *text_search(const struct descendants_result *r)
+{
+	return r->containing.gaps.n ? &r->containing : &r->mentions;
+}
+
 static void print_unchecked(struct output *out, const struct preview *s)
 {
 	EACH (item, s->affected)
@@ -181,7 +186,7 @@ static void print(struct output *out, const struct descendants_result *r)
 			    buf_str(&r->of_host), buf_str(&r->host));
 	print_found(out, &r->mentions, true);
 	print_mentions_advice(out, &r->mentions);
-	print_search_gaps(out, &r->mentions, false);
+	print_search_gaps(out, text_search(r), false);
 	print_unchecked(out, &r->preview);
 	print_limits(out, store, &r->limits);
 }
@@ -203,11 +208,8 @@ static void encode(json_object *o, const struct descendants_result *r)
 		descendant_describe(json_add_object(list), each);
 	encode_others(o, &r->preview, "itself");
 	encode_others(o, &r->preview, "unchecked");
-	list = json_set_array(o, "mentions");
-	EACH (item, r->mentions.items)
-		EACH (line, item->lines)
-			found_line_describe(json_add_object(list), item, line);
-	search_gaps_describe(o, &r->mentions);
+	mentions_describe(o, &r->mentions);
+	search_gaps_describe(o, text_search(r));
 	limits_met_describe(o, &r->limits);
 	json_set_bool(o, "blind", r->blind);
 	json_set_str(o, "cause", r->blind);
@@ -254,8 +256,7 @@ static int suggest_grep(const char *word)
 	return -1;
 }
 
-/* One line may be too short to have a fingerprint, so its text is sought too.
- */
+/* One line may be too short for a fingerprint, so its text is sought too. */
 static int search_text(struct invocation *in, const char *file,
 		       struct source_spec *s, struct text_context *context,
 		       struct item_search *mentions)
@@ -343,6 +344,9 @@ static enum status run(struct invocation *in)
 	limits_of_descendants(&r.limits, &r.descendants, &context);
 	if (in->count || containing_is_given(in))
 		unsearched = add_preview(in, &r);
+	item_search_containing(&r.containing, in->store, &s.containing);
+	if (!unsearched && r.containing.blind)
+		unsearched = "some files could not be searched";
 	if (!(r.blind = source_spec_blind_cause(&s, in->store)))
 		r.blind = unsearched;
 	if (r.blind)
@@ -357,6 +361,7 @@ static enum status run(struct invocation *in)
 out:
 	preview_close(&r.preview);
 	item_search_release(&r.mentions);
+	item_search_release(&r.containing);
 	buf_release(&r.host);
 	buf_release(&r.of_host);
 	limits_met_release(&r.limits);

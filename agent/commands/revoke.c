@@ -312,10 +312,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 		encode_changes(list, &pass->plans[i].op, pass->preview);
 	json_set(o, "diff", json_string(buf_span(&r->patch)));
 	account_encode(o, &r->account);
-	list = json_set_array(o, "mentions");
-	EACH (each, r->staying.items)
-		EACH (line, each->lines)
-			found_line_describe(json_add_object(list), each, line);
+	mentions_describe(o, &r->staying);
 	limits_met_describe(o, &r->limits);
 	containing_survey_encode(o, &r->survey);
 	json_set_bool(o, "blind", r->blind);

@@ -270,6 +270,14 @@ void item_search_mentions(struct item_search *s, struct store *store,
 	free(remote);
 }
 
+bool item_search_containing(struct item_search *s, struct store *store,
+			    const struct containing *c)
+{
+	*s = (struct item_search){ 0 };
+	return c->content && item_search(s, store, containing_text(c),
+					 c->indicator.flags, 0) == 0;
+}
+
 static void set_line_number(json_object *o, const char *key, size_t line)
 {
 	json_set(o, key, line ? json_object_new_int64((int64_t)line) : NULL);
@@ -292,6 +300,15 @@ void found_line_describe(json_object *o, const struct matching_item *item,
 	json_set_int(o, "first", line->first);
 	json_set_bool(o, "removed", item->latest.change == CHANGE_REMOVED);
 	json_set_bool(o, "quarantined", line->quarantined);
+}
+
+void mentions_describe(json_object *o, const struct item_search *s)
+{
+	json_object *list = json_set_array(o, "mentions");
+
+	EACH (item, s->items)
+		EACH (line, item->lines)
+			found_line_describe(json_add_object(list), item, line);
 }
 
 void search_gaps_describe(json_object *o, const struct item_search *s)

@@ -62,8 +62,15 @@ void item_search_release(struct item_search *s);
 void item_search_mentions(struct item_search *s, struct store *store,
 			  const struct source_spec *spec, const char *given);
 
+/* Finds the items that now hold a revoked text. False if there is no text. */
+bool item_search_containing(struct item_search *s, struct store *store,
+			    const struct containing *c);
+
 void found_line_describe(json_object *o, const struct matching_item *item,
 			 const struct found_line *line);
+
+/* Sets "mentions" to every line of every item. */
+void mentions_describe(json_object *o, const struct item_search *s);
 
 /* Sets "unsearched". */
 void search_gaps_describe(json_object *o, const struct item_search *s);

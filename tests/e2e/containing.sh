@@ -233,6 +233,8 @@ test_a_file_that_was_not_searched_is_no_pass() {
 	truncate -s 17M "$SKILL/big.txt"
 	revoke 3 --containing "$NAME"
 	expect "$(jq -r '"\(.blind) \(.unsearched[].path)"' <<<"$OUT")" "true $SKILL/big.txt"
+	run 3 descendants --containing "$NAME"
+	expect_in "$OUT" 'big.txt: it is too large'
 	run 3 attest "$ID"
 	expect "$(got '"\(.verdict) \(.unseen[].path)"')" "blind $SKILL/big.txt"
 	run 0 resolve demo

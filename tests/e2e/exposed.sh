@@ -54,6 +54,9 @@ test_only_the_loads_of_a_holder_count_also_once_it_is_clean() {
 	expect_in "$OUT" 'loaded demo@2'
 	run 0 attest "$(ask .id revoke "$BAD" --yes)"
 	expect "$(from_json "$EXPOSED" <<<"$OUT")" "$all"
+	echo "$OUT" >~/account.json
+	run 0 attest --verify ~/account.json
+	expect_in "$OUT" 'It names 3 exposed sessions.'
 }
 
 test_a_load_before_the_record_counts_unless_its_text_is_clean() {
