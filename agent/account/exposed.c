@@ -1,6 +1,6 @@
 #include "agent/account/exposed.h"
 
-#include "agent/account/hazard.h"
+#include "agent/account/tainted.h"
 #include "agent/store/session.h"
 
 /* A change that is known to within this is taken to be at the file's time. */
@@ -11,7 +11,7 @@ struct exposure_search {
 	struct store *store;
 	struct revoke_check *check;
 	struct uses uses;
-	struct hazards hazards;
+	struct tainted_cache tainted;
 	struct table listed; /* each session's index in the list */
 	/* Sessions that saw an item's main file without its revoked lines. */
 	struct table cleared;
@@ -93,7 +93,7 @@ static void add(struct exposure_search *s, struct exposure e)
 static void add_holder(struct exposure_search *s, struct exposure e,
 		       const struct version *v)
 {
-	e.proven = hazard_of(&s->hazards, v)->ground < GROUND_INFERRED;
+	e.proven = tainted_of(&s->tainted, v)->ground < GROUND_INFERRED;
 	e.name = v->name;
 	e.path = v->path;
 	e.kind = v->kind;
@@ -111,7 +111,7 @@ static char *cleared_key(const char *harness, const char *session,
 static void judge_use(struct exposure_search *s, const struct use *use,
 		      const struct version *v, bool sure)
 {
-	const struct hazard *h = hazard_of(&s->hazards, v);
+	const struct tainted_version *t = tainted_of(&s->tainted, v);
 	const struct load *load = use->load;
 	struct exposure e = { .harness = load->harness,
 			      .session = load->session,
@@ -122,11 +122,11 @@ static void judge_use(struct exposure_search *s, const struct use *use,
 	enum sketch_answer text = SKETCH_HAS;
 	struct buf sketch = { 0 };
 
-	if (h->ground == GROUND_NONE)
+	if (t->ground == GROUND_NONE)
 		return;
 	if (!sure) {
 		sketch_get(s->store, load->sketch, &sketch);
-		text = hazard_probe(h, buf_span(&sketch));
+		text = tainted_probe(t, buf_span(&sketch));
 		buf_release(&sketch);
 	}
 	if (text == SKETCH_LACKS) {
@@ -134,7 +134,7 @@ static void judge_use(struct exposure_search *s, const struct use *use,
 
 		table_add(&s->cleared, span_of(key));
 		free(key);
-	} else if (text == SKETCH_HAS || use->time >= h->earliest) {
+	} else if (text == SKETCH_HAS || use->time >= t->earliest) {
 		e.certainty = text == SKETCH_HAS ? CERTAINTY_SEEN
 						 : CERTAINTY_POSSIBLE;
 		add_holder(s, e, v);
@@ -158,7 +158,7 @@ static void find_loaders(struct exposure_search *s)
 {
 	EACH (use, s->uses.list) {
 		/* Whichever of the two it was, it held the source. */
-		bool either = hazard_of(&s->hazards, use->after)->ground !=
+		bool either = tainted_of(&s->tainted, use->after)->ground !=
 			      GROUND_NONE;
 
 		judge_use(s, use, use->version,
@@ -185,7 +185,7 @@ static void find_present(struct exposure_search *s, const struct timeline *copy,
 			 const struct version *v, const char *how)
 {
 	const struct version *next = timeline_next(copy, v);
-	int64_t from = hazard_of(&s->hazards, v)->earliest;
+	int64_t from = tainted_of(&s->tainted, v)->earliest;
 
 	if (v->written - from < BRIEF_GAP)
 		from = v->written;
@@ -226,25 +226,26 @@ static void find_writer(struct exposure_search *s, const struct version *v)
 }
 
 typedef void holder_fn(struct exposure_search *s, const struct timeline *copy,
-		       const struct version *v, const struct hazard *h);
+		       const struct version *v,
+		       const struct tainted_version *t);
 
 static void on_written(struct exposure_search *s, const struct timeline *copy,
-		       const struct version *v, const struct hazard *h)
+		       const struct version *v, const struct tainted_version *t)
 {
 	(void)copy;
-	if (h->wrote)
+	if (t->wrote)
 		find_writer(s, v);
 }
 
 static void on_held(struct exposure_search *s, const struct timeline *copy,
-		    const struct version *v, const struct hazard *h)
+		    const struct version *v, const struct tainted_version *t)
 {
 	if (item_kind_is_notes(v->kind) || v->kind == KIND_RULE)
 		find_present(s, copy, v, "context");
-	else if (h->in_description)
+	else if (t->in_description)
 		find_present(s, copy, v, "description");
 	else
-		s->whole_skills |= h->ground == GROUND_ROOT;
+		s->whole_skills |= t->ground == GROUND_ROOT;
 }
 
 static void each_holder(struct exposure_search *s, const struct map *skills,
@@ -256,8 +257,8 @@ static void each_holder(struct exposure_search *s, const struct map *skills,
 		if (!map_get(skills, (uint64_t)copy->versions.v->skill))
 			continue;
 		EACH (v, copy->versions)
-			if (hazard_of(&s->hazards, v)->ground != GROUND_NONE)
-				fn(s, copy, v, hazard_of(&s->hazards, v));
+			if (tainted_of(&s->tainted, v)->ground != GROUND_NONE)
+				fn(s, copy, v, tainted_of(&s->tainted, v));
 	}
 }
 
@@ -371,7 +372,7 @@ void exposed_find(struct exposed *out, const struct settings *settings,
 	struct exposure_search s = { .out = out,
 				     .store = c->lineage.store,
 				     .check = c,
-				     .hazards.check = c };
+				     .tainted.check = c };
 	struct map suspects = { 0 };
 
 	out->sought = true;
@@ -396,7 +397,7 @@ void exposed_find(struct exposed *out, const struct settings *settings,
 	strings_release(&s.blind);
 	table_release(&s.listed, free);
 	table_release(&s.cleared, NULL);
-	hazards_release(&s.hazards);
+	tainted_cache_release(&s.tainted);
 	uses_release(&s.uses);
 }
 

@@ -1,6 +1,6 @@
 #include "agent/cli/containing.h"
 
-#include "agent/cli/found.h"
+#include "agent/cli/matches.h"
 #include "scanner/base/utf8.h"
 
 #define SHOWN_MAX 120 /* bytes */

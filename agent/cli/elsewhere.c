@@ -50,22 +50,20 @@ static void add_row(struct grid *g, const struct holding *h)
 
 static void print_holdings(struct output *out, const struct elsewhere *list)
 {
-	size_t counts[ELSEWHERE_KINDS] = { 0 }, hidden = 0;
+	size_t counts[ELSEWHERE_KINDS] = { 0 }, shown = 0;
 	struct grid g = { .indent = 2 };
 	bool checked_out = false;
 
 	output_line(out, YELLOW, "These would bring it back:");
 	EACH (h, *list) {
 		checked_out |= h->work_tree != NULL;
-		if (counts[h->kind]++ < ROWS_SHOWN)
+		if (counts[h->kind]++ < ROWS_SHOWN) {
 			add_row(&g, h);
-		else
-			hidden++;
+			shown++;
+		}
 	}
 	grid_print(&g, out);
-	if (hidden)
-		output_line(out, DIM, "  and %zu more; --json lists them all",
-			    hidden);
+	output_more(out, list->n, shown);
 	if (checked_out)
 		output_line(out, PLAIN,
 			    "Stage and commit the removal, or 'git checkout .' "
@@ -90,9 +88,7 @@ static void print_unsearched(struct output *out, const struct elsewhere *list)
 			    buf_str(&name), u->reason);
 		buf_release(&name);
 	}
-	if (n > ROWS_SHOWN)
-		output_line(out, DIM, "  and %zu more; --json lists them all",
-			    n - ROWS_SHOWN);
+	output_more(out, n, ROWS_SHOWN);
 }
 
 void print_elsewhere(struct output *out, const struct elsewhere *list)

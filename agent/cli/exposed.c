@@ -63,9 +63,7 @@ void print_exposed(struct output *out, const struct exposed *e)
 		graded[e->sessions.v[i].certainty] = true;
 	}
 	grid_print(&g, out);
-	if (n > shown)
-		output_line(out, DIM, "  and %zu more, which --json lists",
-			    n - shown);
+	output_more(out, n, shown);
 	if (graded[CERTAINTY_INFERRED])
 		output_line(out, DIM,
 			    "  inferred: from where and when it ran; no load "

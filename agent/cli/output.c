@@ -136,6 +136,13 @@ void output_line(struct output *out, enum colour colour, const char *fmt, ...)
 	buf_release(&safe);
 }
 
+void output_more(struct output *out, size_t total, size_t shown)
+{
+	if (total > shown)
+		output_line(out, DIM, "  and %zu more; --json lists them",
+			    total - shown);
+}
+
 /* A pipe may feed patch(1), so only terminal commands are escaped there. */
 void output_file_line(struct output *out, enum colour colour, struct span line)
 {

@@ -44,6 +44,9 @@ void output_paint(struct output *out, enum colour colour, struct span text);
 void output_line(struct output *out, enum colour colour, const char *fmt, ...)
 	PRINTF(3, 4);
 
+/* Ends a list that was cut short. Prints nothing if all of it was shown. */
+void output_more(struct output *out, size_t total, size_t shown);
+
 /* A line of a file with its line end, escaped as far as the output needs. */
 void output_file_line(struct output *out, enum colour colour, struct span line);
 void output_patch(struct output *out, struct span patch);

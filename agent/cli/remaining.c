@@ -37,9 +37,7 @@ static void print_list(struct output *out, const char *title, struct grid *g,
 		output_line(out, BOLD, "%s", title);
 	g->indent = 2;
 	grid_print(g, out);
-	if (n > ROWS_SHOWN)
-		output_line(out, PLAIN, "  and %zu more; the JSON lists them",
-			    n - ROWS_SHOWN);
+	output_more(out, n, ROWS_SHOWN);
 }
 
 void print_remaining(struct output *out, const struct remaining *r,

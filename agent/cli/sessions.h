@@ -5,8 +5,7 @@
 #include "agent/cli/grid.h"
 #include "agent/uses/history.h"
 
-/* Adds the time, the harness, the whole id and the project, which may be NULL.
- */
+/* Adds the time, the harness, the whole id, and the project or NULL. */
 void cells_session(struct grid *g, int64_t time, const char *harness,
 		   const char *session, const char *project);
 

@@ -1,7 +1,7 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/command.h"
 #include "agent/cli/containing.h"
-#include "agent/cli/found.h"
+#include "agent/cli/matches.h"
 #include "agent/cli/operands.h"
 #include "agent/lineage/containing_search.h"
 #include "agent/lineage/version_search.h"
@@ -184,7 +184,7 @@ static void print(struct output *out, const struct descendants_result *r)
 		output_line(out, BOLD,
 			    "%s from other pages of that host; ask for '%s'",
 			    buf_str(&r->of_host), buf_str(&r->host));
-	print_found(out, &r->mentions, true);
+	print_matches(out, &r->mentions, true);
 	print_mentions_advice(out, &r->mentions);
 	print_search_gaps(out, text_search(r), false);
 	print_unchecked(out, &r->preview);

@@ -1,5 +1,5 @@
 #include "agent/cli/command.h"
-#include "agent/cli/found.h"
+#include "agent/cli/matches.h"
 #include "scanner/base/log.h"
 
 #define BLIND_CAUSE "a part of the record could not be searched"
@@ -21,7 +21,7 @@ static void print_summary(struct output *out, const struct item_search *s)
 	}
 	buf_adds(&text, s->items.n ? "found in " : "no match in ");
 	if (s->items.n) {
-		format_found_count(&text, s);
+		format_match_count(&text, s);
 		buf_addf(&text, ": %zu now", now);
 	} else {
 		label_count(&text, s->searched);
@@ -42,10 +42,10 @@ static void print_summary(struct output *out, const struct item_search *s)
 static void print(struct output *out, const struct grep_result *r)
 {
 	if (r->paths_only) {
-		print_found_paths(out, &r->search);
+		print_matching_paths(out, &r->search);
 		return;
 	}
-	print_found(out, &r->search, false);
+	print_matches(out, &r->search, false);
 	print_summary(out, &r->search);
 	if (r->in_other_case.n)
 		output_line(out, BOLD, "it is in %s in another case; add -i",
@@ -62,10 +62,10 @@ static void encode(json_object *o, const struct grep_result *r)
 	EACH (item, s->items)
 		EACH (line, item->lines) {
 			if (line->now || s->flags & SEARCH_HISTORY)
-				found_line_describe(json_add_object(matches),
-						    item, line);
+				matching_line_describe(json_add_object(matches),
+						       item, line);
 			if (line->quarantined)
-				found_line_describe(
+				matching_line_describe(
 					json_add_object(quarantined), item,
 					line);
 		}
@@ -82,7 +82,7 @@ static void count_other_case(struct invocation *in, struct grep_result *r)
 	if (item_search(&again, in->store, in->operands[0], INDICATOR_ANY_CASE,
 			0) == 0 &&
 	    again.items.n)
-		format_found_count(&r->in_other_case, &again);
+		format_match_count(&r->in_other_case, &again);
 	item_search_release(&again);
 }
 

@@ -3,8 +3,8 @@
 #include "agent/cli/cells.h"
 #include "agent/cli/changes.h"
 #include "agent/cli/containing.h"
-#include "agent/cli/found.h"
 #include "agent/cli/grid.h"
+#include "agent/cli/matches.h"
 #include "agent/cli/operands.h"
 #include "agent/cli/remaining.h"
 #include "agent/lineage/patch.h"
@@ -280,7 +280,7 @@ static void print(struct output *out, const struct revoke_result *r)
 	print_kept(out, pass);
 	print_limits(out, pass->run->store, &r->limits);
 	print_account(out, &r->account);
-	print_found(out, &r->staying, true);
+	print_matches(out, &r->staying, true);
 	print_mentions_advice(out, &r->staying);
 	print_remaining(out, &r->account.remaining, pass->preview);
 	containing_survey_print(out, &r->survey);

@@ -1,14 +1,13 @@
 /*
- * Finds the items whose main file is the same as another's. Attribution ties a
- * file only to one that was written earlier, and only if no byte differs.
+ * Twins are items with the same main file. Attribution ties a file only to one
+ * that was written earlier, and only if no byte differs; this finds the rest.
  */
 #ifndef LINEAGE_TWINS_H
 #define LINEAGE_TWINS_H
 
 #include "agent/lineage/lineage.h"
 
-/* Adds the versions that brought the bytes of this one's main file as theirs.
- */
+/* Adds each version that first had a main file equal to that of `of`. */
 void twins_find(struct lineage *l, const struct version_view *of,
 		struct version_ids *out);
 

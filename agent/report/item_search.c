@@ -69,12 +69,13 @@ static void add_line(struct copy_search *c, const struct version *v,
 		return;
 	}
 	PUSH(c->item.lines,
-	     (struct found_line){ .file = xstrdup(file),
-				  .match = m,
-				  .version = v->number,
-				  .first = v->number,
-				  .now = v->number == c->item.latest.number,
-				  .quarantined = v->number == c->quarantined });
+	     (struct matching_line){ .file = xstrdup(file),
+				     .match = m,
+				     .version = v->number,
+				     .first = v->number,
+				     .now = v->number == c->item.latest.number,
+				     .quarantined =
+					     v->number == c->quarantined });
 	if (!*seen)
 		*seen = c->item.lines.n;
 	PUSH(c->leaders, *seen - 1);
@@ -131,7 +132,7 @@ static void search_copy(struct item_search *s, struct version *latest)
 	    table_add(&s->items_searched, KEY(c.item.item)))
 		item_count_add(&s->searched, latest->kind);
 	for (size_t i = 0; i < c.leaders.n; i++) {
-		const struct found_line *leader =
+		const struct matching_line *leader =
 			&c.item.lines.v[c.leaders.v[i]];
 
 		c.item.lines.v[i].first = leader->first;
@@ -283,8 +284,8 @@ static void set_line_number(json_object *o, const char *key, size_t line)
 	json_set(o, key, line ? json_object_new_int64((int64_t)line) : NULL);
 }
 
-void found_line_describe(json_object *o, const struct matching_item *item,
-			 const struct found_line *line)
+void matching_line_describe(json_object *o, const struct matching_item *item,
+			    const struct matching_line *line)
 {
 	const struct stored_match *m = line->match;
 
@@ -308,7 +309,8 @@ void mentions_describe(json_object *o, const struct item_search *s)
 
 	EACH (item, s->items)
 		EACH (line, item->lines)
-			found_line_describe(json_add_object(list), item, line);
+			matching_line_describe(json_add_object(list), item,
+					       line);
 }
 
 void search_gaps_describe(json_object *o, const struct item_search *s)

@@ -12,7 +12,7 @@ enum item_search_flag {
 };
 
 /* A line that matches, however many versions of the file have had it. */
-struct found_line {
+struct matching_line {
 	char *file;
 	const struct stored_match *match; /* in `version` */
 	int64_t version, first;		  /* the last and first to have it */
@@ -23,7 +23,7 @@ struct found_line {
 struct matching_item {
 	struct version latest; /* which may be a removal */
 	int64_t item;	       /* that it is a copy of */
-	VEC(struct found_line) lines;
+	VEC(struct matching_line) lines;
 };
 
 struct search_gap {
@@ -66,8 +66,8 @@ void item_search_mentions(struct item_search *s, struct store *store,
 bool item_search_containing(struct item_search *s, struct store *store,
 			    const struct containing *c);
 
-void found_line_describe(json_object *o, const struct matching_item *item,
-			 const struct found_line *line);
+void matching_line_describe(json_object *o, const struct matching_item *item,
+			    const struct matching_line *line);
 
 /* Sets "mentions" to every line of every item. */
 void mentions_describe(json_object *o, const struct item_search *s);

@@ -58,8 +58,7 @@ void load_set_copied(struct store *s, int64_t id);
 void loads_get(struct store *s, struct loads *out);
 void loads_release(struct loads *list);
 
-/* Returns its number. Equal sketches share a number, and the empty one has 0.
- */
+/* Returns its number, which equal sketches share. An empty one has 0. */
 int64_t sketch_put(struct store *s, struct span sketch);
 void sketch_get(struct store *s, int64_t sketch, struct buf *out);
 

@@ -119,13 +119,7 @@ void timelines_release(struct timelines *t)
 	*t = (struct timelines){ 0 };
 }
 
-const struct timeline *timeline_of(const struct timelines *t, int64_t skill)
-{
-	return table_get(&t->by_skill, KEY(skill));
-}
-
-/* How long before or after `time` the copy was at the path; 0 if it was then.
- */
+/* How far from `time` the copy was last or next at the path; 0 if it was. */
 static int64_t distance(const struct timeline *line, const char *path,
 			int64_t time)
 {

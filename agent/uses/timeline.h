@@ -27,9 +27,6 @@ struct timeline_list {
 void timelines_init(struct timelines *t, struct store *s);
 void timelines_release(struct timelines *t);
 
-/* NULL if the skill has no version that can be read. */
-const struct timeline *timeline_of(const struct timelines *t, int64_t skill);
-
 /*
  * The copy that was at the path, or at the nearest folder above it, closest to
  * that time. NULL if none has ever been.

@@ -1,4 +1,4 @@
-#include "agent/account/hazard.h"
+#include "agent/account/tainted.h"
 
 #include "scanner/base/clock.h"
 
@@ -11,13 +11,13 @@ static bool has_words(struct span line)
 }
 
 /* Adds one file's revoked lines. Returns whether it has any. */
-static bool add_lines(struct hazard *h, struct revoke_check *c,
+static bool add_lines(struct tainted_version *t, struct revoke_check *c,
 		      const struct version_view *view, size_t file,
 		      const struct descendant_lines *descent)
 {
 	const struct tree_file *f = &view->files.tree.v[file];
 	struct line_id at = { view->version.number, file, 0 };
-	size_t before = h->lines.n;
+	size_t before = t->lines.n;
 	struct file_text text;
 	uint8_t *copies;
 
@@ -37,16 +37,16 @@ static bool add_lines(struct hazard *h, struct revoke_check *c,
 
 		if (copies[i] != COPY_SENTENCE || !has_words(line))
 			continue;
-		PUSH(h->lines, span_dup(line));
-		h->in_description |=
+		PUSH(t->lines, span_dup(line));
+		t->in_description |=
 			i < text.body && !span_starts(line, "name:");
 	}
 	free(copies);
 	file_text_release(&text);
-	return h->lines.n > before;
+	return t->lines.n > before;
 }
 
-static void find_lines(struct hazard *h, struct revoke_check *c,
+static void find_lines(struct tainted_version *t, struct revoke_check *c,
 		       const struct version_view *view)
 {
 	const struct tree *tree = &view->files.tree;
@@ -56,11 +56,11 @@ static void find_lines(struct hazard *h, struct revoke_check *c,
 	if (revoke_check_descendant(c, view->version.skill))
 		descendants_lines(&c->descendants, view, &descent);
 	for (size_t i = 0; i < tree->n; i++)
-		if (add_lines(h, c, view, i, &descent) ||
+		if (add_lines(t, c, view, i, &descent) ||
 		    revoke_check_whole_file(c, view, i))
 			beside |= &tree->v[i] != tree_main(tree);
 	if (beside)
-		strings_release(&h->lines);
+		strings_release(&t->lines);
 	free(descent.v);
 }
 
@@ -76,14 +76,14 @@ static int64_t first_read(const struct revoke_check *c,
 	return time <= view->version.written ? time : 0;
 }
 
-static void judge(struct hazard *h, struct revoke_check *c,
+static void judge(struct tainted_version *t, struct revoke_check *c,
 		  const struct version *v)
 {
 	struct taint_match match = revoke_check_lineage(c, v);
 	const struct version_view *view;
 	struct taint recorded;
 
-	h->earliest = v->since;
+	t->earliest = v->since;
 	if (match.ground >= GROUND_INFERRED) {
 		/* The revoked text may have been lost since this was found. */
 		recorded = taint_get(c->lineage.store, c->revocation, v);
@@ -91,49 +91,51 @@ static void judge(struct hazard *h, struct revoke_check *c,
 		if (c->text.reduced || c->text.missing)
 			match = taint_match_join(match, recorded.text);
 	}
-	h->ground = match.ground;
-	h->wrote = match.ground != GROUND_NONE && match.newest == v->number;
+	t->ground = match.ground;
+	t->wrote = match.ground != GROUND_NONE && match.newest == v->number;
 	if (match.ground == GROUND_NONE || match.ground == GROUND_ROOT)
 		return;
 	view = lineage_view(&c->lineage, v->skill, v->number);
-	if (match.ground == GROUND_RECORDED && h->wrote)
-		h->earliest = MAX(h->earliest, first_read(c, view));
-	find_lines(h, c, view);
+	if (match.ground == GROUND_RECORDED && t->wrote)
+		t->earliest = MAX(t->earliest, first_read(c, view));
+	find_lines(t, c, view);
 }
 
-const struct hazard *hazard_of(struct hazards *all, const struct version *v)
+const struct tainted_version *tainted_of(struct tainted_cache *all,
+					 const struct version *v)
 {
-	static const struct hazard clean = { .ground = GROUND_NONE };
-	struct hazard *h;
+	static const struct tainted_version clean = { .ground = GROUND_NONE };
+	struct tainted_version *t;
 
 	if (!v || v->change == CHANGE_REMOVED)
 		return &clean;
-	if (!(h = table_get(&all->by_seq, KEY(v->seq)))) {
-		h = xcalloc(1, sizeof(*h));
-		judge(h, all->check, v);
-		table_put(&all->by_seq, KEY(v->seq), h);
+	if (!(t = table_get(&all->by_seq, KEY(v->seq)))) {
+		t = xcalloc(1, sizeof(*t));
+		judge(t, all->check, v);
+		table_put(&all->by_seq, KEY(v->seq), t);
 	}
-	return h;
+	return t;
 }
 
-static void hazard_free(void *h)
+static void tainted_free(void *t)
 {
-	strings_release(&((struct hazard *)h)->lines);
-	free(h);
+	strings_release(&((struct tainted_version *)t)->lines);
+	free(t);
 }
 
-void hazards_release(struct hazards *all)
+void tainted_cache_release(struct tainted_cache *all)
 {
-	table_release(&all->by_seq, hazard_free);
+	table_release(&all->by_seq, tainted_free);
 }
 
-enum sketch_answer hazard_probe(const struct hazard *h, struct span sketch)
+enum sketch_answer tainted_probe(const struct tainted_version *t,
+				 struct span sketch)
 {
 	enum sketch_answer first =
-		h->lines.n ? sketch_probe(sketch, span_of(h->lines.v[0]))
+		t->lines.n ? sketch_probe(sketch, span_of(t->lines.v[0]))
 			   : SKETCH_CANNOT_TELL;
 
-	EACH (line, h->lines)
+	EACH (line, t->lines)
 		if (sketch_probe(sketch, span_of(*line)) != first)
 			return SKETCH_CANNOT_TELL;
 	return first;

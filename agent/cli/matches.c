@@ -1,4 +1,4 @@
-#include "agent/cli/found.h"
+#include "agent/cli/matches.h"
 
 #include "agent/cli/grid.h"
 #include "scanner/base/path.h"
@@ -78,7 +78,7 @@ static void cell_quote(struct grid *g, const struct stored_match *m,
 }
 
 static void row_line(struct grid *g, const struct matching_item *item,
-		     const struct found_line *line)
+		     const struct matching_line *line)
 {
 	const struct stored_match *m = line->match;
 	struct buf place = { 0 };
@@ -111,7 +111,7 @@ static void print_item(struct output *out, const struct item_search *s,
 		       const struct alike *alike, size_t index, bool brief)
 {
 	const struct matching_item *item = &s->items.v[index];
-	const struct found_line *newest = item->lines.v;
+	const struct matching_line *newest = item->lines.v;
 	size_t shown = MIN(item->lines.n, brief ? BRIEF_LINES : SIZE_MAX);
 	struct grid g = { 0 };
 	size_t copies = 0;
@@ -147,7 +147,7 @@ static void print_item(struct output *out, const struct item_search *s,
 	grid_print(&g, out);
 }
 
-void print_found(struct output *out, const struct item_search *s, bool brief)
+void print_matches(struct output *out, const struct item_search *s, bool brief)
 {
 	struct alike *alike = find_alike(s);
 	size_t count = 0;
@@ -155,13 +155,12 @@ void print_found(struct output *out, const struct item_search *s, bool brief)
 	for (size_t i = 0; i < s->items.n; i++)
 		if (!alike[i].follows && (count++ < BRIEF_ITEMS || !brief))
 			print_item(out, s, alike, i, brief);
-	if (brief && count > BRIEF_ITEMS)
-		output_line(out, DIM, "and %zu more; --json lists them",
-			    count - BRIEF_ITEMS);
+	if (brief)
+		output_more(out, count, BRIEF_ITEMS);
 	free(alike);
 }
 
-void print_found_paths(struct output *out, const struct item_search *s)
+void print_matching_paths(struct output *out, const struct item_search *s)
 {
 	struct table seen = { 0 };
 
@@ -212,7 +211,7 @@ void print_search_gaps(struct output *out, const struct item_search *s,
 			print_gaps_of(out, s, why, blinds);
 }
 
-size_t format_found_count(struct buf *out, const struct item_search *s)
+size_t format_match_count(struct buf *out, const struct item_search *s)
 {
 	size_t items = s->matched.skills + s->matched.others;
 
@@ -230,7 +229,7 @@ void print_mentions_advice(struct output *out, const struct item_search *s)
 
 	if (!s->items.n)
 		return;
-	items = format_found_count(&count, s);
+	items = format_match_count(&count, s);
 	buf_addf(&text, "%s%s%s", buf_str(&x->text), x->path.n ? "/" : "",
 		 buf_str(&x->path));
 	buf_adds(&word, x->flags & INDICATOR_ANY_CASE ? "-i " : "");

@@ -1,11 +1,11 @@
 /* How one version holds a revoked source, as far as a session could see it. */
-#ifndef ACCOUNT_HAZARD_H
-#define ACCOUNT_HAZARD_H
+#ifndef ACCOUNT_TAINTED_H
+#define ACCOUNT_TAINTED_H
 
 #include "agent/revoke/check.h"
 #include "scanner/text/sketch.h"
 
-struct hazard {
+struct tainted_version {
 	enum ground ground; /* GROUND_NONE for a clean version */
 	bool wrote;	    /* some of the lines are new in this version */
 	/* The version cannot have had the lines before this time. */
@@ -16,16 +16,18 @@ struct hazard {
 };
 
 /* Set `check`, and leave the rest zero. Each version is judged once. */
-struct hazards {
+struct tainted_cache {
 	struct revoke_check *check;
 	struct table by_seq;
 };
 
 /* Borrowed from `all`. A removal, or NULL, is clean. */
-const struct hazard *hazard_of(struct hazards *all, const struct version *v);
-void hazards_release(struct hazards *all);
+const struct tainted_version *tainted_of(struct tainted_cache *all,
+					 const struct version *v);
+void tainted_cache_release(struct tainted_cache *all);
 
 /* Did a main file with this sketch have all of the lines, or none? */
-enum sketch_answer hazard_probe(const struct hazard *h, struct span sketch);
+enum sketch_answer tainted_probe(const struct tainted_version *t,
+				 struct span sketch);
 
 #endif
