@@ -89,18 +89,44 @@ static struct span content_key(const struct set_entry *file)
 	return span_of(file->on_disk ? file->on_disk : file->id.s);
 }
 
+/* Reads no more of a credential than the record would keep of it. */
+static bool read_content(struct set_search *s, const struct set_entry *e,
+			 struct buf *out)
+{
+	struct buf masked = { 0 }, scratch = { 0 };
+	bool run = e->mode & S_IXUSR;
+	enum credential_match match;
+
+	if (!file_set_read(&s->sets, e, out))
+		return false;
+	match = ignore_credential(s->judge->ignore, e->name, buf_span(out));
+	if (!match || s->judge->check->source.containing.indicator.is_digest)
+		return true;
+	if (run || match == CREDENTIAL_BY_CONTENT)
+		credential_mask(&masked, plain_decode(buf_span(out), &scratch),
+				run);
+	buf_release(&scratch);
+	buf_release(out);
+	*out = masked;
+	return true;
+}
+
 static enum line_copy match_of(struct set_search *s, const struct set_entry *e)
 {
-	int match = recall(&s->judge->matches, content_key(e));
+	/* The same bytes may be a credential under one name only. */
+	char *key = xformat("%d %o %s",
+			    ignore_credential_name(s->judge->ignore, e->name),
+			    e->mode, content_key(e).p);
+	int match = recall(&s->judge->matches, span_of(key));
 	struct buf content = { 0 };
 
-	if (match < 0 && !must_stop(s, 0) &&
-	    file_set_read(&s->sets, e, &content)) {
+	if (match < 0 && !must_stop(s, 0) && read_content(s, e, &content)) {
 		match = (int)returning_match(s->judge->check,
 					     buf_span(&content));
-		remember(&s->judge->matches, content_key(e), match);
+		remember(&s->judge->matches, span_of(key), match);
 	}
 	buf_release(&content);
+	free(key);
 	return match < 0 ? COPY_NONE : (enum line_copy)match;
 }
 
@@ -177,7 +203,7 @@ static int judge_files(struct set_search *s, const struct set_item *item)
 	int state;
 
 	EACH (f, item->files) {
-		read &= file_set_read(&s->sets, f->entry, &content);
+		read &= read_content(s, f->entry, &content);
 		returning_add(&r, f->name, buf_span(&content));
 	}
 	state = (int)returning_resolve(&r, s->judge->check, s->judge->r);

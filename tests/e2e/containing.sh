@@ -322,3 +322,19 @@ test_the_api_tells_nothing_of_the_text_behind_a_link() {
 		expect "$(got '"\(.remaining) \(.blind) \(.unseen[].path)"')" "[] true $HOME/diary.txt"
 	done
 }
+
+test_a_credential_on_a_branch_is_not_searched() {
+	local git=(git -C ~/app -c user.name=Test -c user.email=test@example.test)
+	local skill=~/app/.claude/skills/ship
+	git init -qb main ~/app
+	make_skill "$skill" "$PURGE"
+	echo 'API_KEY=zqxhunter2222' >"$skill/.env"
+	"${git[@]}" add -Af
+	"${git[@]}" commit -qm Add
+	(cd ~/app && skilltrail sync)
+	expect "$(ask .elsewhere revoke --containing zqxhunt)" '[]'
+	cp "$skill/.env" "$skill/notes.md"
+	"${git[@]}" add -A
+	"${git[@]}" commit -qm Copy
+	expect "$(ask '.elsewhere[].paths[]' revoke --containing zqxhunt)" .claude/skills/ship/notes.md
+}
