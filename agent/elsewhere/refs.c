@@ -78,7 +78,9 @@ static void read_checkouts(struct repository_search *r)
 
 		if (!git_repository_of(*top, &c.git))
 			continue;
-		file_sets_fail(&r->search.sets, c.git.problem);
+		/* Only tips are searched, and a shallow clone has those. */
+		if (!c.git.shallow)
+			file_sets_fail(&r->search.sets, c.git.problem);
 		ref = git_layout_branch(c.git.own);
 		if (span_starts(span_of(ref), BRANCHES))
 			c.branch = xstrdup(ref + strlen(BRANCHES));
@@ -233,7 +235,7 @@ void elsewhere_search_repository(struct elsewhere_search *s,
 	EACH (top, repo->tops)
 		item_scope_add(&repo->scope, &s->paths, *top, "");
 	read_checkouts(&r);
-	/* A shallow clone has a problem, and may still have whole tips. */
+	/* A partial clone has a problem, and may still have whole tips. */
 	described = r.search.sets.problem;
 	r.search.sets.problem = git_tips_read(repo->common, &r.tips);
 	EACH (tip, r.tips)

@@ -404,26 +404,79 @@ bool revoke_check_predates(struct revoke_check *c, int64_t skill,
 	       lineage_first_written(&c->lineage, skill, at).version < d->first;
 }
 
+static void add_descending(struct revoke_check *c,
+			   const struct version_view *view, struct buf *out)
+{
+	struct descendant_lines held;
+	struct file_text text = { 0 };
+
+	descendants_lines(&c->descendants, view, &held);
+	EACH (run, held) {
+		if (run == held.v || run->file != run[-1].file) {
+			file_text_release(&text);
+			file_text_read(&text, c->lineage.store,
+				       &view->files.tree.v[run->file]);
+		}
+		for (size_t i = run->line;
+		     i < MIN(run->line + run->count, text.lines.n); i++) {
+			buf_add(out, span_trim(text.lines.v[i]));
+			buf_addc(out, '\n');
+		}
+	}
+	file_text_release(&text);
+	free(held.v);
+}
+
+/*
+ * As revoked_text_match(), against only the lines that this descendant has ever
+ * had from the source.
+ */
+static uint8_t *match_own(struct revoke_check *c, int64_t skill,
+			  const struct lines *lines)
+{
+	const struct descendant *d = revoke_check_descendant(c, skill);
+	struct revoked_text own = { 0 };
+	struct buf text = { 0 };
+	uint8_t *copies;
+
+	for (int64_t n = d->view->version.number; n > 0 && n >= d->first;
+	     n = version_floor(c->lineage.store, skill, n - 1))
+		add_descending(c, lineage_view(&c->lineage, skill, n), &text);
+	revoked_text_add_file(&own, &c->hasher, buf_span(&text));
+	revoked_text_finish(&own, &c->hasher);
+	copies = revoked_text_match(&own, &c->hasher, lines->v, lines->n);
+	revoked_text_release(&own);
+	buf_release(&text);
+	return copies;
+}
+
 uint8_t *revoke_check_match(struct revoke_check *c, int64_t skill,
 			    struct line_id first, const struct lines *lines)
 {
 	struct line_id at = first;
-	uint8_t *copies;
+	uint8_t *copies, *own = NULL;
 
 	if (revoke_check_is_containing(c))
 		return containing_lines(&c->source.containing, lines,
 					COPY_SENTENCE);
 	copies = revoked_text_match(&c->text, &c->hasher, lines->v, lines->n);
-	/*
-	 * A revoked line is often an edit of a clean one, and has most of its
-	 * words. So a line that is older than the source must be an exact copy.
-	 */
-	for (size_t i = 0; i < lines->n; i++, at.line++)
-		if (copies[i] &&
-		    (revoke_check_clears(c, skill, at) ||
-		     (revoke_check_predates(c, skill, at) &&
-		      !table_get(&c->text.line_set, span_trim(lines->v[i])))))
+	for (size_t i = 0; i < lines->n; i++, at.line++) {
+		if (copies[i] && revoke_check_clears(c, skill, at))
 			copies[i] = COPY_NONE;
+		if (!copies[i] || !revoke_check_predates(c, skill, at) ||
+		    table_get(&c->text.line_set, span_trim(lines->v[i])))
+			continue;
+		/*
+		 * A revoked line is often an edit of a clean one, and has most
+		 * of its words. So an older line may resemble what its own item
+		 * later took in.
+		 */
+		if (!own)
+			own = match_own(c, skill, lines);
+		if (own[i] || skill == c->source.skill)
+			copies[i] = COPY_NONE;
+	}
+	free(own);
 	return copies;
 }
 

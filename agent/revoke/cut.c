@@ -173,12 +173,24 @@ static void keep_frame(uint8_t *verdicts, bool *frame, size_t open,
 		}
 }
 
+/* An opening fence without what follows its marks. */
+static struct span bare_fence(struct span line)
+{
+	size_t n = MIN(span_find(line, "```"), span_find(line, "~~~"));
+	size_t start = n;
+
+	while (n < line.n && line.p[n] == line.p[start])
+		n++;
+	return span_take(line, n);
+}
+
 /*
  * Without its fences, or the dashes around front matter, a line that stays
- * would mean something else.
+ * would mean something else. With `bare`, a revoked fence that stays is still
+ * revoked if it has words after its marks.
  */
 static void keep_frames(struct part *part, const struct text_file *t,
-			uint8_t *verdicts, bool *frame)
+			uint8_t *verdicts, bool *frame, bool bare)
 {
 	struct frontmatter front;
 	struct fence fence = { 0 };
@@ -194,10 +206,15 @@ static void keep_frames(struct part *part, const struct text_file *t,
 	for (size_t i = body; i < t->lines.n; i++) {
 		if (!fence_next(&fence, t->lines.v[i]))
 			continue;
-		if (fence.n)
+		if (fence.n) {
 			open = i;
-		else
-			keep_frame(verdicts, frame, open, i);
+			continue;
+		}
+		keep_frame(verdicts, frame, open, i);
+		if (bare && frame[open] &&
+		    bare_fence(t->lines.v[open]).n <
+			    line_text(t->lines.v[open]).n)
+			verdicts[open] = VERDICT_REVOKED;
 	}
 	frontmatter_release(&front);
 }
@@ -236,9 +253,10 @@ static bool is_clean(struct remnants *r, struct line_id at)
 	return clean;
 }
 
-/* The user's own words stay, and so do the key and quotes of a TOML string. */
+/* The user's own words stay, as do fences, and a TOML string's key and quotes.
+ */
 static bool find_remnant(struct remnants *r, struct line_id at,
-			 struct span line, bool revoked)
+			 struct span line, bool revoked, bool frame)
 {
 	struct span text = span_trim(line);
 	struct joined parts;
@@ -247,13 +265,15 @@ static bool find_remnant(struct remnants *r, struct line_id at,
 	r->from = (struct line_id){ 0 };
 	if (r->toml)
 		toml_frame_next(&r->quote, line, &r->text);
+	if (revoked && frame && !r->text.n)
+		buf_add(&r->text, bare_fence(line));
 	if (revoked && !r->text.n &&
 	    joined_split(&r->joiner, r->skill, at, line, &parts)) {
 		buf_add(&r->text, span_take(line, (size_t)(text.p - line.p)));
 		buf_add(&r->text, parts.own);
 		r->from = parts.from;
 	}
-	if (!revoked || !r->text.n || !is_clean(r, at))
+	if (!revoked || !r->text.n || !(frame || is_clean(r, at)))
 		return false;
 	buf_add(&r->text, span_skip(line, line_text(line).n));
 	return true;
@@ -275,7 +295,7 @@ static void keep_lines(struct new_file *new, struct part *part,
 		struct line_id at = { t->files.version, 0, i };
 		bool revoked = verdicts[i] == VERDICT_REVOKED;
 
-		if (find_remnant(&r, at, t->lines.v[i], revoked)) {
+		if (find_remnant(&r, at, t->lines.v[i], revoked, frame[i])) {
 			add_line(new, buf_span(&r.text), r.from);
 			shortened[i] = VERDICT_REVOKED;
 		} else if (!revoked) {
@@ -305,7 +325,7 @@ static void plan_lines(struct plan *p, struct part *part,
 	/* The last line of a masked text is its hash, and not in the file. */
 	if (masked && t->lines.n)
 		verdicts[t->lines.n - 1] = VERDICT_CLEAN;
-	keep_frames(part, t, verdicts, frame);
+	keep_frames(part, t, verdicts, frame, revoke_check_is_containing(c));
 	if (!(revoked = name_lines(verdicts, t->lines.n, VERDICT_REVOKED)))
 		goto out;
 	check_editable(part, t);

@@ -138,6 +138,7 @@ void answer_describe(struct open_repo *r, const struct message *request,
 		.remotes = json_set_array(reply->head, "remotes"),
 	};
 	bool sound = r->repo && read_head(r, reply->head);
+	bool shallow = false;
 	const char *problem = NULL;
 
 	(void)request;
@@ -151,8 +152,9 @@ void answer_describe(struct open_repo *r, const struct message *request,
 		problem = "it is a partial clone, and nothing is fetched";
 	else if (!sound)
 		problem = "it is damaged: the commit of HEAD cannot be read";
-	else if (can_read(r->common, "shallow"))
+	else if ((shallow = can_read(r->common, "shallow")))
 		problem = "it is a shallow clone, without its older history";
+	json_set_bool(reply->head, "shallow", shallow);
 	json_set_str(reply->head, "problem", problem);
 	free(f.followed_key);
 }

@@ -161,6 +161,7 @@ bool git_repository_of(const char *dir, struct git_repository *out)
 	out->upstream = remote_named(&l, facts, "upstream");
 	str_set(&out->head, json_str(facts, "head"));
 	str_set(&out->problem, json_str(facts, "problem"));
+	out->shallow = json_true(facts, "shallow");
 	out->identity = identity_of(&l, &seen);
 	JSON_EACH (it, json_get(facts, "remotes")) {
 		char *url = json_bytes(it.v, "url"),

@@ -30,6 +30,7 @@ struct git_repository {
 	char *head;		    /* the commit, or NULL */
 	bool linked;		    /* a linked worktree */
 	char *problem; /* why it, or its history, cannot be read; or NULL */
+	bool shallow;  /* the only problem is that old commits are left out */
 };
 
 /*

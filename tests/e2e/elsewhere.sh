@@ -321,12 +321,18 @@ test_what_cannot_be_read_is_not_called_clean() {
 	rm -f ".git/objects/${blob:0:2}/${blob:2}"
 	expect "$(unsearched)" "$APP a file is missing, damaged or too large"
 	git rev-parse main >.git/shallow
-	expect_in "$(unsearched)" 'shallow clone'
+	expect "$(unsearched)" "$APP a file is missing, damaged or too large"
 	expect_named 'branch bad CLAUDE.md'
 	run 0 revoke "$BAD"
-	expect_in "$OUT" 'Not searched in full: ~/app: it is a shallow clone'
+	expect_in "$OUT" 'Not searched in full: ~/app: a file is missing'
 	echo '[' >.git/config
 	expect_in "$(unsearched)" 'its config is damaged'
+}
+
+test_a_shallow_clone_is_searched_in_full() {
+	project
+	git rev-parse main >.git/shallow
+	expect "$(unsearched)" ''
 }
 
 test_trees_that_multiply_end_the_search() {
