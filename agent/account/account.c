@@ -1,15 +1,19 @@
 #include "agent/account/account.h"
 
+#include "agent/account/unstored.h"
+
 void account_find(struct account *out, const struct account_basis *basis)
 {
-	if (!basis->r->undone || !basis->pass)
-		remaining_find(&out->remaining, basis);
-	if (basis->r->undone)
+	if (basis->r->undone && basis->pass)
 		return;
-	elsewhere_find(&out->elsewhere, basis->settings, basis->check, basis->r,
-		       basis->affected);
-	exposed_find(&out->exposed, basis->settings, basis->check,
-		     basis->affected);
+	remaining_find(&out->remaining, basis);
+	if (!basis->r->undone) {
+		elsewhere_find(&out->elsewhere, basis->settings, basis->check,
+			       basis->r, basis->affected);
+		exposed_find(&out->exposed, basis->settings, basis->check,
+			     basis->affected);
+	}
+	unstored_find(out, basis);
 }
 
 void account_release(struct account *a)

@@ -70,7 +70,7 @@ enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,
 	return file ? SOURCE_SPEC_FILE : s->kind;
 }
 
-static bool has_pack(const void *spec, const struct pack *pack)
+bool source_spec_has_pack(const void *spec, const struct pack *pack)
 {
 	const struct source_spec *s = spec;
 
@@ -102,7 +102,8 @@ void source_spec_load(struct source_spec *s, struct store *store)
 		source_parts_add_copies(&s->parts, store, s->skill);
 	if (!s->skill && (may_have_packs(store, &s->packs) ||
 			  may_have_packs(store, &s->addresses)))
-		source_parts_add_packs(&s->parts, store, has_pack, s);
+		source_parts_add_packs(&s->parts, store, source_spec_has_pack,
+				       s);
 	EACH (each, s->packs) {
 		struct span text = span_of(*each);
 		int64_t skill;

@@ -83,6 +83,9 @@ bool source_spec_has_cited(const struct source_spec *s, const struct cited *c);
 enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,
 					     struct store *store);
 
+/* Does the struct source_spec stand for this pack? */
+bool source_spec_has_pack(const void *spec, const struct pack *pack);
+
 /* Does the spec cover all of this skill, by name, folder or pack? */
 bool source_spec_has_skill(const struct source_spec *s, int64_t skill);
 

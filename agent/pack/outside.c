@@ -98,3 +98,53 @@ int outside_load(void *context, const struct digest *hash, struct buf *out)
 	buf_add(out, buf_span(content));
 	return 0;
 }
+
+/* Returns false if a part could not be read. */
+static bool each_of_pack(const struct pack *p, const struct trait_rules *rules,
+			 outside_file_fn *fn, void *context)
+{
+	struct outside o = { 0 };
+	struct tree tree = { 0 };
+
+	outside_read(&o, rules, p->folder, &tree);
+	EACH (f, tree) {
+		char *path = path_join(p->folder, f->path);
+		struct outside_file file = {
+			.pack = p,
+			.path = path,
+			.hook = traits_of_file(rules, f->path, f->mode,
+					       span_of("")) == TRAIT_HOOK,
+			.content = buf_span(
+				table_get(&o.contents, digest_span(&f->hash))),
+		};
+
+		if (!traits_are_minor(rules, f->path))
+			fn(context, &file);
+		free(path);
+	}
+	tree_release(&tree);
+	outside_release(&o);
+	return !o.partial;
+}
+
+void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
+		  void *context, struct strings *partial)
+{
+	struct strings folders = { 0 };
+	struct packs installs = { 0 };
+	struct trait_rules rules;
+	bool loaded = trait_rules_load(&rules, rules_dir) == 0;
+
+	packs_latest(s, &installs);
+	EACH (p, installs) {
+		if (p->gone || !p->record || !p->folder ||
+		    strings_has(&folders, p->folder))
+			continue;
+		strings_add(&folders, p->folder);
+		if (!loaded || !each_of_pack(p, &rules, fn, context))
+			strings_add(partial, p->folder);
+	}
+	packs_release(&installs);
+	strings_release(&folders);
+	trait_rules_release(&rules);
+}

@@ -6,6 +6,7 @@
 #define PACK_OUTSIDE_H
 
 #include "agent/store/blob.h"
+#include "agent/store/pack.h"
 #include "scanner/base/table.h"
 #include "scanner/rule/traits.h"
 #include "scanner/tree/tree.h"
@@ -25,5 +26,22 @@ void outside_release(struct outside *o);
 
 /* Loads a file that was read, or else a blob. The context is the struct. */
 content_fn outside_load;
+
+/* A hook or script of an installed plugin. All is borrowed. */
+struct outside_file {
+	const struct pack *pack;
+	const char *path;
+	bool hook;
+	struct span content;
+};
+
+typedef void outside_file_fn(void *context, const struct outside_file *f);
+
+/*
+ * Reads those of each plugin's installed revision, but for its tests and the
+ * like. Adds to `partial` the folders that could not be read in full.
+ */
+void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
+		  void *context, struct strings *partial);
 
 #endif
