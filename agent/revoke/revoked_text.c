@@ -26,8 +26,14 @@
 /* Unrelated items that are one file are often equal below this size. */
 #define COPY_BYTES 128
 
+/* A longer line has pieces that match by themselves, however it is wrapped. */
+#define WRAPPED_WORDS_MAX 128
+
 static void drop_indexes(struct revoked_text *t)
 {
+	map_release(&t->sentences);
+	t->sentences = (struct map){ 0 };
+	t->most_words = 0;
 	while (t->indexes.n)
 		fingerprint_index_release(&t->indexes.v[--t->indexes.n]);
 }
@@ -146,11 +152,39 @@ int revoked_text_load(struct revoked_text *t, struct store *s,
 	return rc;
 }
 
+/* Extends the key of a sequence of words by those of a line. */
+static uint64_t add_words(uint64_t key, const struct query *q, size_t line)
+{
+	for (size_t i = q->lines.v[line].first; i < q->lines.v[line].end; i++)
+		key = key * 31 + q->words.v[i].hash;
+	return key;
+}
+
+static void index_sentences(struct revoked_text *t, const struct hasher *hasher)
+{
+	struct span rest = buf_span(&t->lines), line;
+	struct query q;
+
+	query_init(&q, hasher, NULL);
+	while (span_cut(&rest, '\n', &line))
+		query_add(&q, line, false);
+	for (size_t i = 0; i < q.lines.n; i++) {
+		size_t words = query_words(&q, i);
+
+		if (words < SENTENCE_WORDS || words > WRAPPED_WORDS_MAX)
+			continue;
+		*map_at(&t->sentences, add_words(0, &q, i)) = 1;
+		t->most_words = MAX(t->most_words, words);
+	}
+	query_release(&q);
+}
+
 void revoked_text_finish(struct revoked_text *t, const struct hasher *hasher)
 {
 	struct fingerprint_index index;
 
 	drop_indexes(t);
+	index_sentences(t, hasher);
 	fingerprint_make(&t->lines_fingerprint, hasher, buf_span(&t->lines),
 			 span_of(""));
 	fingerprint_index_init(&index, buf_span(&t->lines_fingerprint));
@@ -229,6 +263,26 @@ bool revoked_text_is_slight(const struct version *v, const struct tree *tree)
 	return v->kind != KIND_SKILL && tree->n && tree->v->size < COPY_BYTES;
 }
 
+/* Marks the adjacent lines that together have the words of one revoked line. */
+static void match_wrapped(const struct revoked_text *t, const struct query *q,
+			  uint8_t *out)
+{
+	for (size_t first = 0; first < q->lines.n; first++) {
+		uint64_t key = 0;
+		size_t words = 0;
+
+		for (size_t last = first;
+		     last < q->lines.n && query_words(q, last) &&
+		     (words += query_words(q, last)) <= t->most_words;
+		     last++) {
+			key = add_words(key, q, last);
+			if (last > first && map_get(&t->sentences, key))
+				memset(out + first, COPY_SENTENCE,
+				       last - first + 1);
+		}
+	}
+}
+
 uint8_t *revoked_text_match(const struct revoked_text *t,
 			    const struct hasher *hasher,
 			    const struct span *lines, size_t n)
@@ -255,6 +309,7 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 				out[first + i] = query_words(&q, i) < enough
 							 ? COPY_SHORT
 							 : COPY_SENTENCE;
+		match_wrapped(t, &q, out + first);
 		source.hits = xmalloc(q.words.n);
 		EACH (index, t->indexes) {
 			source.size = index->count;

@@ -19,6 +19,8 @@ struct revoked_text {
 	/* Made by revoked_text_finish(): */
 	struct buf lines_fingerprint;
 	VEC(struct fingerprint_index) indexes; /* of every fingerprint */
+	struct map sentences; /* the longer `lines`, by their words */
+	size_t most_words;    /* in one of those */
 };
 
 void revoked_text_release(struct revoked_text *t);
