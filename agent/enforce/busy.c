@@ -8,6 +8,7 @@
 #include "scanner/os/filesystem.h"
 #include "scanner/os/process_list.h"
 #include "scanner/shell/shell.h"
+#include "scanner/tree/git_index.h"
 
 /* A lock that no process of git is seen to hold is stale after this long. */
 #define LOCK_LIFETIME MINUTE
@@ -16,6 +17,11 @@
 #define ENTRIES_MAX 20000 /* that are looked at in one folder */
 
 #define SHELLS "sh bash dash zsh ksh"
+
+/* Words in the name of a script that may be writing items. */
+#define UPDATERS                                                           \
+	"bootstrap install installer reinstall setup sync update updater " \
+	"upgrade"
 
 /* Commands that leave the work tree alone. Editors keep some running. */
 #define GIT_READERS                                                           \
@@ -77,6 +83,18 @@ static size_t find_script(const struct strings *argv)
 	return i;
 }
 
+static bool is_updater(const char *script)
+{
+	for (const char *p = path_base(script); *p; p += *p != '\0') {
+		struct span word = { p, strcspn(p, ".-_") };
+
+		if (word.n && span_in(word, UPDATERS))
+			return true;
+		p += word.n;
+	}
+	return false;
+}
+
 /*
  * Reads a process's arguments as a session's command would be read. The
  * commands in a shell's string are processes of their own while they run.
@@ -89,6 +107,7 @@ static void describe_command(struct actor *a, const struct strings *argv)
 	size_t first = interprets ? find_script(argv) : 0;
 	struct buf line = { 0 };
 
+	a->updates = first && first < argv->n && is_updater(argv->v[first]);
 	if (first && first < argv->n && !strchr(argv->v[first], '/'))
 		buf_adds(&line, "./");
 	for (size_t i = first; i < argv->n; i++) {
@@ -122,9 +141,9 @@ static void list_actors(struct busy *b)
 		if (!str_eq(path_base(p->argv.v[0]), "git") ||
 		    describe_git(&a, &p->argv))
 			describe_command(&a, &p->argv);
-		if (!a.git &&
-		    (!a.action.targets.n || (writes_anywhere(&a.action) &&
-					     process_has_other_home(p)))) {
+		if (!a.git && (a.updates || writes_anywhere(&a.action)
+				       ? process_has_other_home(p)
+				       : !a.action.targets.n)) {
 			actor_release(&a);
 			continue;
 		}
@@ -165,14 +184,13 @@ static bool git_is_at(const struct actor *a, const struct version *v)
 static bool is_at(const struct actor *a, const struct version *v,
 		  const char *area)
 {
-	bool suspected = false, elsewhere = false;
+	bool may_install = a->updates, elsewhere = false;
 
 	EACH (t, a->action.targets) {
 		char *real;
 		bool at;
 
-		if (t->guess)
-			suspected = a->started <= v->written + BUSY_QUIET;
+		may_install |= t->guess;
 		if (t->guess || t->scope == SCOPE_NAMED ||
 		    (a->git && !t->folder))
 			continue;
@@ -184,7 +202,8 @@ static bool is_at(const struct actor *a, const struct version *v,
 		elsewhere = true;
 	}
 	return git_is_at(a, v) ||
-	       (suspected && (!elsewhere || overlap(a->cwd, area)));
+	       (may_install && a->started <= v->written + BUSY_QUIET &&
+		(!elsewhere || overlap(a->cwd, area)));
 }
 
 /* The folder that arrives with the item, or else the item's own path. */
@@ -267,6 +286,18 @@ static const struct writes *find_writes(struct busy *b, const char *path)
 	return w;
 }
 
+/* `git stash pop` and `git merge --squash` leave no other sign of one. */
+static bool has_conflict(const char *path)
+{
+	struct git_index index;
+	bool has;
+
+	git_index_read(&index, path);
+	has = index.unmerged && !index.unreadable;
+	git_index_release(&index);
+	return has;
+}
+
 static struct busy_wait git_wait(const struct busy *b, const struct version *v,
 				 bool patient)
 {
@@ -281,6 +312,9 @@ static struct busy_wait git_wait(const struct busy *b, const struct version *v,
 	else if (op.name)
 		w.reason = xformat("the watcher waits for the end of git's %s",
 				   op.name);
+	else if ((w.unlimited = has_conflict(v->path)))
+		w.reason = xstrdup("the watcher waits until git's conflicts "
+				   "are resolved");
 	return w;
 }
 

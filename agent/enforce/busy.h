@@ -16,7 +16,8 @@ struct actor {
 	char *cwd;
 	int64_t started;
 	struct action action;
-	bool git, all_trees;	/* the latter if it acts on other work trees */
+	bool updates;	     /* it is a script that is named like an updater */
+	bool git, all_trees; /* the latter if it acts on other work trees */
 	struct git_layout tree; /* where git runs */
 };
 

@@ -172,6 +172,20 @@ bool git_layout_locked(const char *path, int64_t time)
 	return git_layout_operation(path, time).lock;
 }
 
+/* A bisection that was left for a branch, and never reset, is over. */
+static bool is_bisecting(const struct git_layout *l, int64_t stale)
+{
+	char *log = path_join(l->own, "BISECT_LOG"), *branch = NULL;
+	struct stat st;
+	bool is =
+		lstat(log, &st) == 0 && (clock_ms(st.st_mtim) > stale ||
+					 !(branch = git_layout_branch(l->own)));
+
+	free(branch);
+	free(log);
+	return is;
+}
+
 struct git_operation git_layout_operation(const char *path, int64_t stale)
 {
 	/* A rebase may leave the files of a merge, so it comes first. */
@@ -204,6 +218,8 @@ struct git_operation git_layout_operation(const char *path, int64_t stale)
 						     signs[i].lock };
 		free(file);
 	}
+	if (!op.name && is_bisecting(&l, stale))
+		op.name = "bisect";
 	git_layout_release(&l);
 	return op;
 }

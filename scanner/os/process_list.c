@@ -59,6 +59,18 @@ static void split_command(struct span line, struct strings *argv)
 		PUSH(*argv, span_dup(word));
 }
 
+/* Has the parent the same arguments, as that of a subshell has? */
+static bool is_fork(int proc, int64_t pid, struct buf *scratch)
+{
+	int64_t parent = read_field(proc, pid, FIELD_PARENT, scratch);
+	struct buf parents = { 0 };
+	bool is = span_eq(read_text(proc, pid, "cmdline", scratch),
+			  read_text(proc, parent, "cmdline", &parents));
+
+	buf_release(&parents);
+	return is;
+}
+
 static void add_process(struct process_list *out, int proc, int64_t pid,
 			int64_t started, struct buf *scratch)
 {
@@ -101,7 +113,7 @@ void process_list_get(struct process_list *out, int64_t age)
 		lived = clock_ms(uptime) -
 			read_field(dirfd(dir), pid, FIELD_STARTED, &scratch) *
 				SECOND / ticks;
-		if (lived <= age)
+		if (lived <= age && !is_fork(dirfd(dir), pid, &scratch))
 			add_process(out, dirfd(dir), pid, now - lived,
 				    &scratch);
 	}

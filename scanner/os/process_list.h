@@ -21,7 +21,7 @@ struct process_list {
 
 /*
  * Adds the processes that are at most `age` milliseconds old, but for this one
- * and its ancestors.
+ * and its ancestors. A fork that runs no other program is left to its parent.
  */
 void process_list_get(struct process_list *out, int64_t age);
 void process_list_release(struct process_list *list);

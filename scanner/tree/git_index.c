@@ -12,7 +12,10 @@
 #define STAT_SIZE 40
 #define SHA1_SIZE 20
 #define SHA256_SIZE 32
-#define FLAG_EXTENDED 0x40 /* in the first byte of an entry's flags */
+
+/* In the first byte of an entry's flags. */
+#define FLAG_EXTENDED 0x40
+#define FLAG_STAGE 0x30
 
 static uint32_t number_at(struct span s, size_t at)
 {
@@ -128,9 +131,11 @@ bool git_index_parse(struct git_index *index, struct span bytes,
 	for (uint32_t n = ok ? number_at(bytes, 8) : 0; n && ok; n--) {
 		struct span entry = rest;
 
+		ok = next_path(&rest, version, hash_size, &path);
+		index->unmerged |=
+			ok && (entry.p[STAT_SIZE + hash_size] & FLAG_STAGE);
 		/* A split index has entries without paths. */
-		if ((ok = next_path(&rest, version, hash_size, &path)) &&
-		    path.n && span_starts(buf_span(&path), prefix))
+		if (ok && path.n && span_starts(buf_span(&path), prefix))
 			add_entry(index,
 				  span_skip(buf_span(&path), strlen(prefix)),
 				  entry);
@@ -178,6 +183,9 @@ static bool read_files(struct git_index *index, const struct git_layout *l,
 		ok = git_index_parse(index, buf_span(&bytes), hash_size, prefix,
 				     &shared);
 	if (ok && shared.n) {
+		/* The shared index keeps conflicts that have been resolved. */
+		bool unmerged = index->unmerged;
+
 		buf_addf(&path, "%s/sharedindex.", l->own);
 		for (size_t i = 0; i < shared.n; i++)
 			buf_addf(&path, "%02x", (unsigned char)shared.p[i]);
@@ -185,6 +193,7 @@ static bool read_files(struct git_index *index, const struct git_layout *l,
 		ok = file_read(buf_str(&path), &bytes, INDEX_MAX) == 0 &&
 		     git_index_parse(index, buf_span(&bytes), hash_size, prefix,
 				     &shared);
+		index->unmerged = unmerged;
 	}
 	buf_release(&bytes);
 	buf_release(&path);

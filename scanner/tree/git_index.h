@@ -27,6 +27,7 @@ struct git_index {
 	struct table tracked; /* entries, by their paths within the folder */
 	/* Nothing in the folder has been added since a commit or a checkout. */
 	bool committed;
+	bool unmerged; /* some file of the whole work tree has a conflict */
 	bool unreadable;
 };
 

@@ -184,6 +184,79 @@ test_a_child_that_hangs_is_replaced() {
 	await_gone .agents/skills/ship
 }
 
+test_a_bisection_is_waited_for_unless_it_was_left_behind() {
+	revoked
+	project
+	git switch -q --detach bad
+	git commit -q --allow-empty -m later
+	git bisect start HEAD main >/dev/null
+	touch -d '1 hour ago' .git/BISECT_LOG
+	git checkout -q .
+	expect_held .agents/skills/ship "git's bisect"
+	expect "$(ask_verdict '.remaining[0].cause' attest "$ID")" held
+	git checkout -q bad
+	await_gone .agents/skills/ship
+}
+
+test_a_conflict_without_a_merge_is_waited_for() {
+	revoked
+	project
+	echo two >file
+	git commit -qam two
+	git merge -q --squash bad >/dev/null || true
+	expect_held .agents/skills/ship "git's conflicts"
+	git add file
+	await_gone .agents/skills/ship
+}
+
+test_a_script_that_updates_is_waited_for() {
+	revoked
+	echo "cp -r ~/ship $ROOT; cat ~/gate" >~/team-update.sh
+	pause_at_gate sh ~/team-update.sh
+	expect_held "$SHIP" 'the end of team-update.sh (process'
+	open_gate
+	await_gone "$SHIP"
+}
+
+test_a_subshell_of_the_script_that_started_the_watcher_is_no_installer() {
+	revoked
+	stop_watcher
+	cat >~/setup.sh <<-EOF
+		(cat ~/gate; :) &
+		cp -r ~/ship $ROOT
+		skilltrail watch >>$WATCH_LOG 2>&1 &
+		echo \$! >~/pid
+		wait
+	EOF
+	pause_at_gate bash ~/setup.sh
+	until [ "$(ask .watching status)" = true ]; do sleep 0.05; done
+	run 0 sync
+	kill "$(cat ~/pid)"
+	open_gate
+	[ ! -e "$SHIP" ]
+}
+
+test_a_line_that_comes_back_wrapped_goes_whole() {
+	local width
+
+	revoked
+	for width in 20 30 $((${#PURGE} - 2)); do
+		make_skill "$ROOT/w$width" "$(fold -sw "$width" <<<"$PURGE")"
+		fold -sw "$width" <<<"- $PURGE" >>"$NOTES"
+		run 0 sync
+		[ ! -e "$ROOT/w$width" ]
+		expect "$(cat "$NOTES")" 'Be brief.'
+	done
+}
+
+test_a_waiver_that_ends_without_a_watcher_is_a_cause() {
+	revoked
+	stop_watcher
+	run 0 waive ship --expires 1s --reason needed --yes
+	until [ "$(ask_verdict .state resolve ship)" = refused ]; do sleep 0.1; done
+	expect "$(ask_verdict '.remaining[0].cause' attest "$ID")" expired
+}
+
 test_a_hook_of_git_is_waited_for_and_a_reader_is_not() {
 	revoked
 	project

@@ -19,7 +19,9 @@ static void touch(const char *top, struct span name)
 TEST(the_git_folder_shows_the_operation)
 {
 	static const char *const rows[][2] = {
-		{ "HEAD ORIG_HEAD REBASE_HEAD BISECT_LOG", NULL },
+		{ "HEAD ORIG_HEAD REBASE_HEAD", NULL },
+		{ "HEAD BISECT_LOG", "bisect" },
+		{ "HEAD BISECT_LOG MERGE_HEAD", "merge" },
 		{ "HEAD index.lock", "update of the index" },
 		{ "HEAD HEAD.lock MERGE_HEAD", "update of HEAD" },
 		{ "HEAD MERGE_HEAD", "merge" },
