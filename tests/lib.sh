@@ -14,6 +14,7 @@ export FIXTURES=$TOP/fixtures
 export WATCH_LOG=$TMPDIR/watch.log
 # A loaded machine must not make the hook give up on the watcher.
 export SKILLTRAIL_WAIT=1000
+export GIT_{AUTHOR,COMMITTER}_NAME=Dev GIT_{AUTHOR,COMMITTER}_EMAIL=dev@example.test
 export OUT='' ERR='' WATCHER='' ALSO_WITH=''
 FAILURES=$TMPDIR/failures JSON=''
 

@@ -217,7 +217,7 @@ test_the_copies_of_an_item_count_once_in_the_preview() {
 	git init -q ~/app
 	make_skill ~/app/.claude/skills/ship "$LINE"
 	git -C ~/app add -A
-	git -C ~/app -c user.name=Test -c user.email=test@example.test commit -qm Add
+	git -C ~/app commit -qm Add
 	git -C ~/app worktree add -q ~/copy
 	(cd ~/app && skilltrail sync && cd ~/copy && skilltrail sync)
 	expect "$(ask '"\(.skills | length) \(.share.holders) \(.share.items)"' \
@@ -324,7 +324,7 @@ test_the_api_tells_nothing_of_the_text_behind_a_link() {
 }
 
 test_a_credential_on_a_branch_is_not_searched() {
-	local git=(git -C ~/app -c user.name=Test -c user.email=test@example.test)
+	local git=(git -C ~/app)
 	local skill=~/app/.claude/skills/ship
 	git init -qb main ~/app
 	make_skill "$skill" "$PURGE"

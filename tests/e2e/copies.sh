@@ -3,8 +3,6 @@
 # shellcheck source=tests/session.sh
 . "$TOP/tests/session.sh"
 
-export GIT_AUTHOR_NAME=Dev GIT_AUTHOR_EMAIL=dev@example.test
-export GIT_COMMITTER_NAME=Dev GIT_COMMITTER_EMAIL=dev@example.test
 DEPLOY=.claude/skills/deploy
 FROM_BAD="web $BAD strong recorded"
 

@@ -35,7 +35,7 @@ test_a_revoked_text_leads_to_its_holders() {
 }
 
 test_a_revocation_shows_what_it_would_leave() {
-	local git=(git -C ~/app -c user.name=Test -c user.email=test@example.test)
+	local git=(git -C ~/app)
 	git init -qb main ~/app
 	"${git[@]}" commit -qm Start --allow-empty
 	"${git[@]}" checkout -qb old

@@ -269,7 +269,7 @@ test_a_kill_leaves_a_sound_store_and_the_next_run_finishes() {
 }
 
 test_a_pack_loses_its_address_and_can_still_be_revoked() {
-	local git=(git -C "$ROOT/kit" -c user.name=Dev -c user.email=dev@example.test) id head
+	local git=(git -C "$ROOT/kit") id head
 	make_skill "$ROOT/kit/a" "$PURGE"
 	make_skill "$ROOT/kit/b" "$ROTATE"
 	"${git[@]}" init -q

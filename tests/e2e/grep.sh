@@ -103,7 +103,7 @@ test_a_worktree_adds_copies_and_no_skills() {
 	make_skill "$ROOT/kit/demo" 'Run left-pat.'
 	git -C "$ROOT/kit" init -q
 	git -C "$ROOT/kit" add .
-	git -C "$ROOT/kit" -c user.name=a -c user.email=a@example.org commit -qm one
+	git -C "$ROOT/kit" commit -qm one
 	git -C "$ROOT/kit" worktree add -q "$ROOT/other"
 	run 0 sync
 	run 0 grep left-pat

@@ -3,7 +3,6 @@
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
 
-GIT=(git -c user.name=Dev -c user.email=dev@example.test)
 
 # usage: clone DIR REMOTE SKILL...
 clone() {
@@ -13,7 +12,7 @@ clone() {
 		make_skill "$1/$name" "The steps of $name."
 	done
 	git -C "$1" add -A
-	"${GIT[@]}" -C "$1" commit -qm first
+	git -C "$1" commit -qm first
 	git -C "$1" remote add origin "$2"
 }
 

@@ -28,7 +28,7 @@ lock() {
 
 commit() {
 	git -C "$1" add -A
-	git -C "$1" -c user.name=Dev -c user.email=dev@example.test commit -qm change
+	git -C "$1" commit -qm change
 }
 
 # Puts the records that the real installers wrote into the home.

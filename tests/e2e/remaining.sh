@@ -182,15 +182,14 @@ test_an_item_that_only_names_the_host_is_pointed_at() {
 }
 
 test_the_last_line_warns_of_a_branch_that_would_bring_it_back() {
-	local git=(git -c user.name=Dev -c user.email=dev@example.test)
 	git init -q ~/app
 	cd ~/app || return
 	run 0 sync
 	feed_source s web "$PAGE" "$PURGE"
 	make_skill .claude/skills/ship "$PURGE"
 	feed_write s ~/app/.claude/skills/ship/SKILL.md
-	"${git[@]}" add .
-	"${git[@]}" commit -qm first
+	git add .
+	git commit -qm first
 	run 0 revoke "$PAGE" --yes
 	expect_in "$(last_line)" 'it could come back'
 }

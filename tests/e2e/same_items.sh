@@ -4,7 +4,6 @@
 # shellcheck source=tests/lineage.sh
 . "$TOP/tests/lineage.sh"
 
-GIT=(git -c user.name=Dev -c user.email=dev@example.test)
 LINES=("$PURGE" "$ROTATE" "$VACUUM" "$LABEL" "$TAG")
 SESSIONS=0
 
@@ -36,9 +35,9 @@ make_repository() {
 
 add_worktree() {
 	local dir=~/side$((++SESSIONS))
-	"${GIT[@]}" -C ~/app add -A
-	"${GIT[@]}" -C ~/app commit -qm more --allow-empty
-	"${GIT[@]}" -C ~/app worktree add -q "$dir"
+	git -C ~/app add -A
+	git -C ~/app commit -qm more --allow-empty
+	git -C ~/app worktree add -q "$dir"
 	(cd "$dir" && run 0 sync)
 }
 
@@ -107,8 +106,8 @@ start_history() {
 	make_skill "$ROOT/group/five"
 	make_skill ~/.claude/skills/kit/tool "$LABEL"
 	git init -q ~/.claude/skills/kit
-	"${GIT[@]}" -C ~/.claude/skills/kit add -A
-	"${GIT[@]}" -C ~/.claude/skills/kit commit -qm first
+	git -C ~/.claude/skills/kit add -A
+	git -C ~/.claude/skills/kit commit -qm first
 	git -C ~/.claude/skills/kit remote add origin https://git.example/acme/kit
 	feed_source first tool lookup "$LABEL"
 	written first four "$LABEL"

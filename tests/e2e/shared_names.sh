@@ -6,8 +6,6 @@
 . "$TOP/tests/lineage.sh"
 
 export SKILLTRAIL_INTERVAL=0
-export GIT_AUTHOR_NAME=Dev GIT_AUTHOR_EMAIL=dev@example.test
-export GIT_COMMITTER_NAME=Dev GIT_COMMITTER_EMAIL=dev@example.test
 CLAUDE=~/.claude/skills
 
 # Prints the lines of the notice that tell of changes or of revoked skills.

@@ -66,7 +66,7 @@ test_a_waiver_under_one_revocation_decides_no_other() {
 }
 
 test_one_waiver_serves_each_worktree() {
-	local git=(git -C ~/app -c user.name=Dev -c user.email=dev@example.test)
+	local git=(git -C ~/app)
 	git init -q ~/app
 	make_skill ~/app/.claude/skills/hidden "$PURGE" 'Mind the step.'
 	"${git[@]}" add .

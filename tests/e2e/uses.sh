@@ -145,7 +145,7 @@ test_unused_lists_each_item_once_and_says_what_it_knows() {
 	make_skill "$PROJECT/.agents/skills/busy" "$LABEL"
 	git -C "$PROJECT" init -q
 	git -C "$PROJECT" add .
-	git -C "$PROJECT" -c user.name=a -c user.email=a@example.test commit -qm first
+	git -C "$PROJECT" commit -qm first
 	git -C "$PROJECT" worktree add -q ~/tree
 	mkdir ~/.cursor
 	session codex one
