@@ -72,7 +72,7 @@ static void search_release(struct elsewhere_search *s)
 	table_release(&s->by_top, NULL);
 	packs_release(&s->installs);
 	item_paths_release(&s->paths);
-	set_judge_release(&s->judge);
+	holder_judge_release(&s->judge);
 }
 
 void elsewhere_find(struct elsewhere *out, const struct settings *settings,

@@ -25,28 +25,29 @@ static bool went_well(struct file_sets *sets, char *problem)
 	return well;
 }
 
-static struct set_folder *new_folder(struct file_sets *sets)
+static struct file_set_folder *new_folder(struct file_sets *sets)
 {
-	struct set_folder *folder = xcalloc(1, sizeof(*folder));
+	struct file_set_folder *folder = xcalloc(1, sizeof(*folder));
 
 	PUSH(sets->folders, folder);
 	return folder;
 }
 
-struct set_entry file_set_of_commit(const struct git_id *id)
+struct file_set_entry file_set_of_commit(const struct git_id *id)
 {
-	return (struct set_entry){ .mode = S_IFDIR, .id = *id };
+	return (struct file_set_entry){ .mode = S_IFDIR, .id = *id };
 }
 
-struct set_entry file_set_of_folder(const char *path)
+struct file_set_entry file_set_of_folder(const char *path)
 {
-	return (struct set_entry){ .mode = S_IFDIR, .on_disk = (char *)path };
+	return (struct file_set_entry){ .mode = S_IFDIR,
+					.on_disk = (char *)path };
 }
 
 struct index_reader {
 	struct file_sets *sets;
 	struct git_index index;
-	struct set_folder *top;
+	struct file_set_folder *top;
 	struct table folders; /* by path */
 };
 
@@ -55,34 +56,35 @@ static void add_staged(void *context, struct span path)
 {
 	struct index_reader *r = context;
 	const struct git_entry *e = table_get(&r->index.tracked, path);
-	struct set_folder *folder = r->top;
+	struct file_set_folder *folder = r->top;
 	struct span rest = path, name = { 0 };
 	struct buf hex = { 0 };
 
 	while (span_cut(&rest, '/', &name) && rest.n) {
 		struct span above = span_take(path, path.n - rest.n);
-		struct set_folder *next = table_get(&r->folders, above);
+		struct file_set_folder *next = table_get(&r->folders, above);
 
 		if (!next) {
 			next = new_folder(r->sets);
 			table_put(&r->folders, above, next);
 			PUSH(*folder,
-			     (struct set_entry){ .name = span_dup(name),
-						 .mode = S_IFDIR,
-						 .folder = next });
+			     (struct file_set_entry){ .name = span_dup(name),
+						      .mode = S_IFDIR,
+						      .folder = next });
 		}
 		folder = next;
 	}
 	buf_add_hex(&hex,
 		    (struct span){ (const char *)e->hash, r->index.hash_size });
-	PUSH(*folder, (struct set_entry){ .name = span_dup(name),
-					  .mode = e->mode,
-					  .id = git_id_of(buf_str(&hex)) });
+	PUSH(*folder,
+	     (struct file_set_entry){ .name = span_dup(name),
+				      .mode = e->mode,
+				      .id = git_id_of(buf_str(&hex)) });
 	buf_release(&hex);
 }
 
-struct set_entry file_set_of_index(struct file_sets *sets, const char *top,
-				   const char *own)
+struct file_set_entry file_set_of_index(struct file_sets *sets, const char *top,
+					const char *own)
 {
 	struct index_reader r = { .sets = sets, .top = new_folder(sets) };
 	char *pattern = path_join(own, "sharedindex.*");
@@ -100,24 +102,24 @@ struct set_entry file_set_of_index(struct file_sets *sets, const char *top,
 	git_index_release(&r.index);
 	strings_release(&shared);
 	free(pattern);
-	return (struct set_entry){ .mode = S_IFDIR, .folder = r.top };
+	return (struct file_set_entry){ .mode = S_IFDIR, .folder = r.top };
 }
 
 static void list_tree(struct file_sets *sets, const struct git_id *id,
-		      struct set_folder *out)
+		      struct file_set_folder *out)
 {
 	struct git_listing list;
 
 	went_well(sets, git_listing_read(sets->common, id, &list));
 	EACH (e, list)
-		PUSH(*out, (struct set_entry){ .name = xstrdup(e->name),
-					       .mode = e->mode,
-					       .id = e->id });
+		PUSH(*out, (struct file_set_entry){ .name = xstrdup(e->name),
+						    .mode = e->mode,
+						    .id = e->id });
 	git_listing_release(&list);
 }
 
 static void list_disk(struct file_sets *sets, const char *path,
-		      struct set_folder *out)
+		      struct file_set_folder *out)
 {
 	DIR *dir = opendir(path);
 	struct stat st;
@@ -134,7 +136,7 @@ static void list_disk(struct file_sets *sets, const char *path,
 			file_sets_fail(sets, "a folder cannot be read");
 		else
 			PUSH(*out,
-			     (struct set_entry){
+			     (struct file_set_entry){
 				     .name = xstrdup(e->d_name),
 				     .mode = st.st_mode,
 				     .on_disk = path_join(path, e->d_name) });
@@ -142,7 +144,8 @@ static void list_disk(struct file_sets *sets, const char *path,
 	closedir(dir);
 }
 
-struct set_folder *file_set_list(struct file_sets *sets, struct set_entry *dir)
+struct file_set_folder *file_set_list(struct file_sets *sets,
+				      struct file_set_entry *dir)
 {
 	if (!dir->folder && !dir->on_disk)
 		dir->folder = table_get(&sets->by_id, span_of(dir->id.s));
@@ -158,7 +161,7 @@ struct set_folder *file_set_list(struct file_sets *sets, struct set_entry *dir)
 	return dir->folder;
 }
 
-bool file_set_read(struct file_sets *sets, const struct set_entry *file,
+bool file_set_read(struct file_sets *sets, const struct file_set_entry *file,
 		   struct buf *out)
 {
 	char *link;

@@ -16,7 +16,7 @@ struct checkout {
 struct repository_search {
 	struct elsewhere *out;
 	struct known_repository *repo;
-	struct set_search search;
+	struct holder_search search;
 	struct git_tips tips;
 	VEC(struct checkout) checkouts;
 	struct strings followed; /* by the branches that are checked out */
@@ -90,20 +90,20 @@ static void read_checkouts(struct repository_search *r)
 }
 
 static void search_commit(struct repository_search *r, struct git_id id,
-			  struct set_holders *out)
+			  struct holding_files *out)
 {
 	if (*id.s)
-		set_search_run(&r->search, file_set_of_commit(&id), out);
+		holder_search_run(&r->search, file_set_of_commit(&id), out);
 }
 
 /*
  * Takes over `found`, and sets `paths`. A stash and an index bring only what
  * differs from `base`, the commit below them.
  */
-static void list_paths(struct repository_search *r, struct set_holders *found,
+static void list_paths(struct repository_search *r, struct holding_files *found,
 		       struct git_id base, struct strings *paths)
 {
-	struct set_holders below = { 0 };
+	struct holding_files below = { 0 };
 	struct table by_path = { 0 }, listed = { 0 };
 
 	if (found->n)
@@ -111,7 +111,7 @@ static void list_paths(struct repository_search *r, struct set_holders *found,
 	EACH (h, below)
 		table_put(&by_path, span_of(h->path), h);
 	EACH (h, *found) {
-		const struct set_holder *old =
+		const struct holding_file *old =
 			table_get(&by_path, span_of(h->path));
 
 		if ((!old || !str_eq(old->id.s, h->id.s)) &&
@@ -121,8 +121,8 @@ static void list_paths(struct repository_search *r, struct set_holders *found,
 	strings_sort(paths);
 	table_release(&by_path, NULL);
 	table_release(&listed, NULL);
-	set_holders_release(&below);
-	set_holders_release(found);
+	holding_files_release(&below);
+	holding_files_release(found);
 }
 
 /* Takes over `paths`. */
@@ -159,7 +159,7 @@ static void search_tip(struct repository_search *r, const struct git_tip *tip)
 		[GIT_TIP_REMOTE] = ELSEWHERE_REMOTE,
 		[GIT_TIP_STASH] = ELSEWHERE_STASH,
 	};
-	struct set_holders found = { 0 };
+	struct holding_files found = { 0 };
 	struct strings paths = { 0 };
 
 	for (size_t i = 0; i < GIT_TIP_PARTS; i++)
@@ -181,7 +181,7 @@ static void search_checkout(struct repository_search *r,
 {
 	struct git_id head = git_id_of(c->git.head), name = head;
 	struct strings paths = { 0 }, staged = { 0 };
-	struct set_holders found = { 0 };
+	struct holding_files found = { 0 };
 
 	if (!c->branch) {
 		name.s[ID_DIGITS] = '\0';
@@ -189,7 +189,7 @@ static void search_checkout(struct repository_search *r,
 		list_paths(r, &found, git_id_of(NULL), &paths);
 		add_holding(r, ELSEWHERE_DETACHED, name.s, c->git.top, paths);
 	}
-	set_search_run(
+	holder_search_run(
 		&r->search,
 		file_set_of_index(&r->search.sets, c->git.top, c->git.own),
 		&found);
@@ -262,6 +262,6 @@ void elsewhere_search_repository(struct elsewhere_search *s,
 	free(described);
 	strings_release(&r.followed);
 	git_tips_release(&r.tips);
-	set_search_release(&r.search);
+	holder_search_release(&r.search);
 	item_scope_release(&repo->scope);
 }

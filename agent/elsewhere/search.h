@@ -3,7 +3,7 @@
 #define ELSEWHERE_SEARCH_H
 
 #include "agent/elsewhere/elsewhere.h"
-#include "agent/elsewhere/set_search.h"
+#include "agent/elsewhere/holder_search.h"
 #include "agent/store/pack.h"
 
 /* A repository, with all its work trees. */
@@ -30,7 +30,7 @@ struct elsewhere_search {
 	struct elsewhere *out;
 	const struct settings *settings;
 	struct store *store;
-	struct set_judge judge;
+	struct holder_judge judge;
 	struct item_paths paths;
 	struct packs installs;
 	VEC(struct upstream_folder) upstreams;

@@ -136,15 +136,15 @@ static void search_folder(struct elsewhere_search *s,
 			  struct pack_state *state)
 {
 	struct item_scope scope = { 0 };
-	struct set_search search = { .judge = &s->judge,
-				     .scope = &scope,
-				     .top = u->path };
-	struct set_holders found = { 0 };
+	struct holder_search search = { .judge = &s->judge,
+					.scope = &scope,
+					.top = u->path };
+	struct holding_files found = { 0 };
 
 	add_scope(s, u->pack, &scope, "");
 	/* A pack that loads in place has its holders dealt with there. */
 	if (!str_eq(u->path, u->pack->folder))
-		set_search_run(&search, file_set_of_folder(u->path), &found);
+		holder_search_run(&search, file_set_of_folder(u->path), &found);
 	EACH (h, found)
 		strings_add_once(&state->upstream, h->path);
 	for (size_t i = 0; u->clone && i < u->clone->pulled.n; i++) {
@@ -157,8 +157,8 @@ static void search_folder(struct elsewhere_search *s,
 	state->seen = !search.sets.problem;
 	if (search.sets.problem)
 		elsewhere_note_unsearched(s->out, u->path, search.sets.problem);
-	set_holders_release(&found);
-	set_search_release(&search);
+	holding_files_release(&found);
+	holder_search_release(&search);
 	item_scope_release(&scope);
 }
 

@@ -1,4 +1,4 @@
-#include "agent/elsewhere/set_search.h"
+#include "agent/elsewhere/holder_search.h"
 
 #include "agent/elsewhere/returning.h"
 #include "scanner/base/clock.h"
@@ -18,48 +18,49 @@
 #define TOO_LARGE "it is too large to search in the time allowed"
 #define LOST "a part of the evidence is damaged or forgotten"
 
-struct set_result {
-	struct set_holders holders;
+struct entry_result {
+	struct holding_files holders;
 	struct file_patterns leads; /* where its links and imports point */
 };
 
 /* The files of one item that the check needs to see. */
-struct set_item {
+struct candidate_item {
 	enum item_kind kind;
 	const char *path;
 	const struct version *latest; /* or NULL */
 	bool every_file;
 	VEC(struct item_file {
 		char *name; /* within the item */
-		const struct set_entry *entry;
+		const struct file_set_entry *entry;
 		enum line_copy match;
 	}) files; /* the main file comes first */
 };
 
-void set_holders_release(struct set_holders *list)
+void holding_files_release(struct holding_files *list)
 {
 	EACH (h, *list)
 		free(h->path);
 	free(list->v);
-	*list = (struct set_holders){ 0 };
+	*list = (struct holding_files){ 0 };
 }
 
 static void result_free(void *value)
 {
-	struct set_result *r = value;
+	struct entry_result *r = value;
 
-	set_holders_release(&r->holders);
+	holding_files_release(&r->holders);
 	file_patterns_release(&r->leads);
 	free(r);
 }
 
-static void add_holders(struct set_holders *to, const struct set_holders *from)
+static void add_holders(struct holding_files *to,
+			const struct holding_files *from)
 {
 	EACH (h, *from)
-		PUSH(*to, (struct set_holder){ xstrdup(h->path), h->id });
+		PUSH(*to, (struct holding_file){ xstrdup(h->path), h->id });
 }
 
-static bool must_stop(struct set_search *s, int depth)
+static bool must_stop(struct holder_search *s, int depth)
 {
 	if (s->steps <= STEPS_MAX && clock_steady() <= s->deadline &&
 	    depth <= DEPTH_MAX)
@@ -68,7 +69,7 @@ static bool must_stop(struct set_search *s, int depth)
 	return true;
 }
 
-/* What a table of a set_judge has for this key, or else -1. */
+/* What a table of a holder_judge has for this key, or else -1. */
 static int recall(const struct table *t, struct span key)
 {
 	const int *known = table_get(t, key);
@@ -84,14 +85,14 @@ static void remember(struct table *t, struct span key, int value)
 	table_put(t, key, known);
 }
 
-static struct span content_key(const struct set_entry *file)
+static struct span content_key(const struct file_set_entry *file)
 {
 	return span_of(file->on_disk ? file->on_disk : file->id.s);
 }
 
 /* Reads no more of a credential than the record would keep of it. */
-static bool read_content(struct set_search *s, const struct set_entry *e,
-			 struct buf *out)
+static bool read_content(struct holder_search *s,
+			 const struct file_set_entry *e, struct buf *out)
 {
 	struct buf masked = { 0 }, scratch = { 0 };
 	bool run = e->mode & S_IXUSR;
@@ -111,7 +112,8 @@ static bool read_content(struct set_search *s, const struct set_entry *e,
 	return true;
 }
 
-static enum line_copy match_of(struct set_search *s, const struct set_entry *e)
+static enum line_copy match_of(struct holder_search *s,
+			       const struct file_set_entry *e)
 {
 	/* The same bytes may be a credential under one name only. */
 	char *key = xformat("%d %o %s",
@@ -130,7 +132,7 @@ static enum line_copy match_of(struct set_search *s, const struct set_entry *e)
 	return match < 0 ? COPY_NONE : (enum line_copy)match;
 }
 
-static struct set_entry *main_file(const struct set_folder *folder)
+static struct file_set_entry *main_file(const struct file_set_folder *folder)
 {
 	EACH (e, *folder)
 		if (str_eq(e->name, SKILL_FILE) && !S_ISDIR(e->mode))
@@ -139,8 +141,9 @@ static struct set_entry *main_file(const struct set_folder *folder)
 }
 
 /* A skill within this one is an item of its own. */
-static void add_files(struct set_search *s, struct set_item *item,
-		      struct set_folder *folder, const char *above, int depth)
+static void add_files(struct holder_search *s, struct candidate_item *item,
+		      struct file_set_folder *folder, const char *above,
+		      int depth)
 {
 	const struct ignore *ignore = s->judge->ignore;
 
@@ -168,8 +171,8 @@ static void add_files(struct set_search *s, struct set_item *item,
 }
 
 /* Of the items that have been at a path, one with a lineage tells the most. */
-static const struct version *recorded_at(const struct set_search *s,
-					 const struct set_item *item)
+static const struct version *recorded_at(const struct holder_search *s,
+					 const struct candidate_item *item)
 {
 	const struct scope_items *items =
 		table_get(&s->scope->recorded, span_of(item->path));
@@ -192,7 +195,8 @@ static const struct version *recorded_at(const struct set_search *s,
 }
 
 /* Returns an enum resolve_state, or -1 if a file cannot be read. */
-static int judge_files(struct set_search *s, const struct set_item *item)
+static int judge_files(struct holder_search *s,
+		       const struct candidate_item *item)
 {
 	char *path = item_path_join(s->top, item->path);
 	struct returning r = { .kind = item->kind,
@@ -212,7 +216,8 @@ static int judge_files(struct set_search *s, const struct set_item *item)
 	return read ? state : -1;
 }
 
-static bool is_refused(struct set_search *s, const struct set_item *item)
+static bool is_refused(struct holder_search *s,
+		       const struct candidate_item *item)
 {
 	struct buf key = { 0 };
 	int state;
@@ -232,22 +237,24 @@ static bool is_refused(struct set_search *s, const struct set_item *item)
 	return state == RESOLVE_REFUSED;
 }
 
-static void add_holder(struct set_result *out, const struct set_item *item,
+static void add_holder(struct entry_result *out,
+		       const struct candidate_item *item,
 		       const struct item_file *f)
 {
 	char *path = item_path_join(item->path,
 				    item->kind == KIND_SKILL ? f->name : "");
 
-	PUSH(out->holders, (struct set_holder){ path, f->entry->id });
+	PUSH(out->holders, (struct holding_file){ path, f->entry->id });
 }
 
 /*
  * Names the files with the strongest match, or the main file if the item is
  * refused for its lineage alone. `folder` is NULL for an item that is one file.
  */
-static void search_item(struct set_search *s, struct set_item item,
-			const struct set_entry *main, struct set_folder *folder,
-			struct set_result *out)
+static void search_item(struct holder_search *s, struct candidate_item item,
+			const struct file_set_entry *main,
+			struct file_set_folder *folder,
+			struct entry_result *out)
 {
 	const struct revoke_check *c = s->judge->check;
 	enum line_copy best = COPY_NONE;
@@ -278,8 +285,8 @@ out:
 }
 
 /* Adds a pattern below `target`, an absolute path, if that is in the set. */
-static void add_lead(struct set_search *s, const char *target,
-		     const struct file_pattern *rest, struct set_result *out)
+static void add_lead(struct holder_search *s, const char *target,
+		     const struct file_pattern *rest, struct entry_result *out)
 {
 	char *whole = path_resolve("/", target);
 	const char *below = path_below(whole, s->top);
@@ -294,9 +301,10 @@ static void add_lead(struct set_search *s, const char *target,
 	free(whole);
 }
 
-static void follow_link(struct set_search *s, const struct set_entry *link,
-			const char *path, const struct file_patterns *patterns,
-			struct set_result *out)
+static void follow_link(struct holder_search *s,
+			const struct file_set_entry *link, const char *path,
+			const struct file_patterns *patterns,
+			struct entry_result *out)
 {
 	char *dir = path_join(s->top, path), *target;
 	struct buf text = { 0 };
@@ -312,8 +320,9 @@ static void follow_link(struct set_search *s, const struct set_entry *link,
 	free(dir);
 }
 
-static void follow_imports(struct set_search *s, const struct set_entry *file,
-			   const char *path, struct set_result *out)
+static void follow_imports(struct holder_search *s,
+			   const struct file_set_entry *file, const char *path,
+			   struct entry_result *out)
 {
 	char *whole = path_join(s->top, path);
 	struct buf text = { 0 }, scratch = { 0 };
@@ -345,14 +354,15 @@ static enum item_kind kind_of(const struct file_patterns *patterns)
 	return kind;
 }
 
-static void search_file(struct set_search *s, const struct set_entry *file,
-			struct set_folder *folder, const char *path,
-			enum item_kind kind, struct set_result *out)
+static void search_file(struct holder_search *s,
+			const struct file_set_entry *file,
+			struct file_set_folder *folder, const char *path,
+			enum item_kind kind, struct entry_result *out)
 {
 	size_t slash = span_find_last(span_of(path), "/");
 	char *above =
 		span_dup(span_take(span_of(path), path[slash] ? slash : 0));
-	struct set_item item = { .kind = kind, .path = path };
+	struct candidate_item item = { .kind = kind, .path = path };
 	bool in_skill = kind == KIND_SKILL && str_eq(file->name, SKILL_FILE);
 
 	if (in_skill)
@@ -367,15 +377,15 @@ static void search_file(struct set_search *s, const struct set_entry *file,
 	free(above);
 }
 
-static void search_entry(struct set_search *s, struct set_entry *e,
-			 struct set_folder *parent, const char *path,
+static void search_entry(struct holder_search *s, struct file_set_entry *e,
+			 struct file_set_folder *parent, const char *path,
 			 const struct file_patterns *patterns, int depth,
-			 struct set_result *out);
+			 struct entry_result *out);
 
-static void search_folder(struct set_search *s, struct set_folder *folder,
-			  const char *above,
+static void search_folder(struct holder_search *s,
+			  struct file_set_folder *folder, const char *above,
 			  const struct file_patterns *patterns, int depth,
-			  struct set_result *out)
+			  struct entry_result *out)
 {
 	EACH (e, *folder) {
 		struct file_patterns below = { 0 };
@@ -393,10 +403,10 @@ static void search_folder(struct set_search *s, struct set_folder *folder,
 	}
 }
 
-static void examine(struct set_search *s, struct set_entry *e,
-		    struct set_folder *parent, const char *path,
+static void examine(struct holder_search *s, struct file_set_entry *e,
+		    struct file_set_folder *parent, const char *path,
 		    const struct file_patterns *patterns, int depth,
-		    struct set_result *out)
+		    struct entry_result *out)
 {
 	if (S_ISDIR(e->mode))
 		search_folder(s, file_set_list(&s->sets, e), path, patterns,
@@ -408,14 +418,14 @@ static void examine(struct set_search *s, struct set_entry *e,
 }
 
 /* One object at one path, under the same patterns, is examined only once. */
-static void search_entry(struct set_search *s, struct set_entry *e,
-			 struct set_folder *parent, const char *path,
+static void search_entry(struct holder_search *s, struct file_set_entry *e,
+			 struct file_set_folder *parent, const char *path,
 			 const struct file_patterns *patterns, int depth,
-			 struct set_result *out)
+			 struct entry_result *out)
 {
 	enum item_kind kind = S_ISREG(e->mode) ? kind_of(patterns) : KINDS;
 	struct buf text = { 0 };
-	struct set_result *r;
+	struct entry_result *r;
 	struct digest key;
 
 	if ((kind == KINDS && !S_ISDIR(e->mode) && !S_ISLNK(e->mode)) ||
@@ -442,10 +452,10 @@ static void search_entry(struct set_search *s, struct set_entry *e,
 		file_patterns_add(&out->leads, lead->kind, lead->path);
 }
 
-void set_search_run(struct set_search *s, struct set_entry top,
-		    struct set_holders *out)
+void holder_search_run(struct holder_search *s, struct file_set_entry top,
+		       struct holding_files *out)
 {
-	struct set_result r = { .holders = *out };
+	struct entry_result r = { .holders = *out };
 	struct table followed = { 0 };
 
 	if (s->judge->lacks_text)
@@ -473,13 +483,13 @@ void set_search_run(struct set_search *s, struct set_entry top,
 	*out = r.holders;
 }
 
-void set_search_release(struct set_search *s)
+void holder_search_release(struct holder_search *s)
 {
 	file_sets_release(&s->sets);
 	table_release(&s->searched, result_free);
 }
 
-void set_judge_release(struct set_judge *judge)
+void holder_judge_release(struct holder_judge *judge)
 {
 	table_release(&judge->matches, free);
 	table_release(&judge->verdicts, free);

@@ -1,6 +1,6 @@
 /* Finds the items in a set of files that a revocation would refuse. */
-#ifndef ELSEWHERE_SET_SEARCH_H
-#define ELSEWHERE_SET_SEARCH_H
+#ifndef ELSEWHERE_HOLDER_SEARCH_H
+#define ELSEWHERE_HOLDER_SEARCH_H
 
 #include "agent/elsewhere/file_set.h"
 #include "agent/elsewhere/item_paths.h"
@@ -8,7 +8,7 @@
 #include "scanner/tree/ignore.h"
 
 /* What all searches share. */
-struct set_judge {
+struct holder_judge {
 	struct revoke_check *check;
 	const struct revocation *r;
 	const struct ignore *ignore;
@@ -19,37 +19,36 @@ struct set_judge {
 	struct table verdicts; /* of each item */
 };
 
-void set_judge_release(struct set_judge *judge);
+void holder_judge_release(struct holder_judge *judge);
 
 /* The search of one repository, or of one folder. */
-struct set_search {
-	struct set_judge *judge;
+struct holder_search {
+	struct holder_judge *judge;
 	const struct item_scope *scope;
-	const char *top; /* where the files would be */
-	struct file_sets
-		sets; /* it has the problem, if the search fell short */
+	const char *top;       /* where the files would be */
+	struct file_sets sets; /* with any problem that it met */
 	/* The rest is zero at first. */
 	int64_t deadline;
 	size_t steps;
-	struct table searched; /* of struct set_result, by tree and path */
+	struct table searched; /* of struct entry_result, by tree and path */
 };
 
-void set_search_release(struct set_search *s);
+void holder_search_release(struct holder_search *s);
 
 /* A file that holds the source. */
-struct set_holder {
+struct holding_file {
 	char *path;
 	struct git_id id;
 };
 
-struct set_holders {
-	struct set_holder *v;
+struct holding_files {
+	struct holding_file *v;
 	size_t n, cap;
 };
 
 /* Adds the holders below `top`, the top folder of a set. */
-void set_search_run(struct set_search *s, struct set_entry top,
-		    struct set_holders *out);
-void set_holders_release(struct set_holders *list);
+void holder_search_run(struct holder_search *s, struct file_set_entry top,
+		       struct holding_files *out);
+void holding_files_release(struct holding_files *list);
 
 #endif
