@@ -10,6 +10,7 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
 #include "scanner/reach/loaders.h"
 #include "scanner/tree/target.h"
 
@@ -253,6 +254,40 @@ static void examine(struct remaining_search *s, const struct loaded_item *item)
 	unrecorded_item_release(&disk);
 }
 
+/* A work tree may have been added since the last sync. */
+static void add_work_trees(struct strings *projects)
+{
+	struct table known = { 0 }, done = { 0 };
+
+	EACH (dir, *projects)
+		table_add(&known, span_of(*dir));
+	for (size_t i = 0, n = projects->n; i < n; i++) {
+		struct strings tops = { 0 };
+		struct git_layout l;
+		const char *within;
+		char *key;
+
+		if (!git_layout_around(projects->v[i], &l))
+			continue;
+		within = path_below(projects->v[i], l.top);
+		key = within ? xformat("%s//%s", l.common, within) : NULL;
+		if (key && table_add(&done, span_of(key)))
+			git_layout_work_trees(l.common, &tops);
+		EACH (top, tops) {
+			char *dir = path_join(*top, within);
+
+			if (table_add(&known, span_of(dir)))
+				strings_add(projects, dir);
+			free(dir);
+		}
+		free(key);
+		strings_release(&tops);
+		git_layout_release(&l);
+	}
+	table_release(&known, NULL);
+	table_release(&done, NULL);
+}
+
 /* An item on record may be in a place that no harness is now known to search.
  */
 static void find_items(struct remaining_search *s)
@@ -263,6 +298,7 @@ static void find_items(struct remaining_search *s)
 	struct versions all = { 0 };
 
 	projects_get(store, NEVER, &projects);
+	add_work_trees(&projects);
 	roots_get(store, &roots);
 	EACH (root, settings->roots)
 		strings_add_once(&roots, *root);

@@ -6,6 +6,9 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
+/* Of the items that are only moved whole, this many are listed. */
+#define MOVES_SHOWN 10
+
 struct path_action {
 	const char *verb;
 	char *path, *to;
@@ -89,13 +92,27 @@ static void add_row(struct grid *g, enum colour colour, const char *label,
 	grid_end_row(g);
 }
 
-void print_changes(struct output *out, const struct operation *op, bool preview)
+static bool is_plain_move(const struct part *part, const struct listed_part *l)
 {
+	return l->actions.n == 1 && part->steps.v->to &&
+	       str_eq(l->actions.v->path, part->path) && !l->notes.n &&
+	       !l->warnings.n && !part_failure(part);
+}
+
+static void print_parts(struct output *out, const struct operation *op,
+			bool preview, bool brief)
+{
+	size_t moves = 0;
+
 	EACH (part, op->parts) {
 		struct listed_part l = list_part(part, preview);
 		struct grid g = { .indent = 2 };
 		struct buf text = { 0 };
 
+		if (brief && is_plain_move(part, &l) && ++moves > MOVES_SHOWN) {
+			listed_part_release(&l);
+			continue;
+		}
 		path_abbreviate(&text, part->path);
 		output_line(out, YELLOW, "%s@%lld  %s", part->name,
 			    (long long)l.version, buf_str(&text));
@@ -122,6 +139,19 @@ void print_changes(struct output *out, const struct operation *op, bool preview)
 		buf_release(&text);
 		listed_part_release(&l);
 	}
+	if (moves > MOVES_SHOWN)
+		output_line(out, PLAIN, "and %zu more, each moved whole",
+			    moves - MOVES_SHOWN);
+}
+
+void print_changes(struct output *out, const struct operation *op, bool preview)
+{
+	print_parts(out, op, preview, false);
+}
+
+void print_changes_briefly(struct output *out, const struct operation *op)
+{
+	print_parts(out, op, true, true);
 }
 
 void print_part_notes(struct output *out, struct store *s,

@@ -21,6 +21,10 @@
 void print_changes(struct output *out, const struct operation *op,
 		   bool preview);
 
+/* For a preview that has named every item already. It cuts plain moves short.
+ */
+void print_changes_briefly(struct output *out, const struct operation *op);
+
 /* For a result that does not list its steps: a line for each note of a part. */
 void print_part_notes(struct output *out, struct store *s,
 		      const struct part *part);

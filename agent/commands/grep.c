@@ -1,6 +1,8 @@
 #include "agent/cli/command.h"
 #include "agent/cli/matches.h"
+#include "agent/pack/outside.h"
 #include "scanner/base/log.h"
+#include "scanner/base/path.h"
 
 #define BLIND_CAUSE "a part of the record could not be searched"
 
@@ -8,7 +10,31 @@ struct grep_result {
 	struct item_search search;
 	bool paths_only;
 	struct buf in_other_case; /* a count, if nothing holds it now */
+	/* Plugins' hooks and scripts that match, and folders left unread. */
+	struct strings outside, unread;
 };
+
+static void search_outside(void *context, const struct outside_file *f)
+{
+	struct grep_result *r = context;
+	const struct indicator *x = &r->search.indicator;
+	struct digest hash = digest_of(f->content);
+
+	if (indicator_is_digest(x, &hash) || indicator_in(x, f->content))
+		strings_add(&r->outside, f->path);
+}
+
+static void print_paths(struct output *out, enum colour colour,
+			const char *label, const struct strings *paths)
+{
+	EACH (path, *paths) {
+		struct buf text = { 0 };
+
+		path_abbreviate(&text, *path);
+		output_line(out, colour, "%s %s", label, buf_str(&text));
+		buf_release(&text);
+	}
+}
 
 static void print_summary(struct output *out, const struct item_search *s)
 {
@@ -43,14 +69,20 @@ static void print(struct output *out, const struct grep_result *r)
 {
 	if (r->paths_only) {
 		print_matching_paths(out, &r->search);
+		EACH (path, r->outside)
+			output_line(out, PLAIN, "%s", *path);
 		return;
 	}
 	print_matches(out, &r->search, false);
 	print_summary(out, &r->search);
+	print_paths(out, BOLD,
+		    "found in a plugin, outside its skills:", &r->outside);
 	if (r->in_other_case.n)
 		output_line(out, BOLD, "it is in %s in another case; add -i",
 			    buf_str(&r->in_other_case));
 	print_search_gaps(out, &r->search, true);
+	print_paths(out, DIM, "not searched: some hooks and scripts of",
+		    &r->unread);
 }
 
 static void encode(json_object *o, const struct grep_result *r)
@@ -69,6 +101,7 @@ static void encode(json_object *o, const struct grep_result *r)
 					json_add_object(quarantined), item,
 					line);
 		}
+	json_set_strings(o, "in_plugins", &r->outside);
 	search_gaps_describe(o, s);
 	json_set_bool(o, "blind", s->blind);
 	json_set_str(o, "cause", s->blind ? BLIND_CAUSE : NULL);
@@ -98,6 +131,10 @@ static enum status run(struct invocation *in)
 
 	if (item_search(&r.search, in->store, in->operands[0], kind, flags) < 0)
 		goto out;
+	/* Asking for text after text would spell a plugin's settings out. */
+	if (!in->confined)
+		outside_each(in->store, in->settings.rules_dir, search_outside,
+			     &r, &r.unread);
 	if (!in->json && r.paths_only && s->blind)
 		log_note(BLIND_CAUSE "; leave out -l to see which");
 	/* The hint costs a second search, and only the text output has it. */
@@ -105,8 +142,11 @@ static enum status run(struct invocation *in)
 	    !(s->items.n && s->items.v->lines.v->now))
 		count_other_case(in, &r);
 	OUTPUT_RESULT(in, &r, print, encode);
-	status = s->blind && !s->items.n ? STATUS_BLIND : STATUS_FINE;
+	status = s->blind && !s->items.n && !r.outside.n ? STATUS_BLIND
+							 : STATUS_FINE;
 out:
+	strings_release(&r.outside);
+	strings_release(&r.unread);
 	buf_release(&r.in_other_case);
 	item_search_release(&r.search);
 	return status;

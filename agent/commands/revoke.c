@@ -272,7 +272,7 @@ static void print(struct output *out, const struct revoke_result *r)
 			buf_addc(&out->text, '\n');
 		parts += op->parts.n;
 		if (pass->preview)
-			print_changes(out, op, true);
+			print_changes_briefly(out, op);
 		else
 			print_notes(out, pass, op);
 	}
@@ -403,6 +403,7 @@ static void add_patch(struct buf *out, struct plan *p)
 static void find_mentions(struct revoke_result *r, const char *given)
 {
 	const struct revoke_pass *pass = &r->pass;
+	struct table counted = { 0 };
 
 	item_search_mentions(&r->mentions, pass->run->store, &r->source, given);
 	r->staying.indicator = r->mentions.indicator;
@@ -413,9 +414,13 @@ static void find_mentions(struct revoke_result *r, const char *given)
 			EACH (part, pass->plans[i].op.parts)
 				leaves |= part->skill == item->latest.skill &&
 					  !part_failure(part);
-		if (!leaves)
-			PUSH(r->staying.items, *item);
+		if (leaves)
+			continue;
+		PUSH(r->staying.items, *item);
+		if (table_add(&counted, KEY(item->item)))
+			item_count_add(&r->staying.matched, item->latest.kind);
 	}
+	table_release(&counted, NULL);
 }
 
 static enum status run_pass(struct invocation *in, struct change_run *change,

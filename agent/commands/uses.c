@@ -3,6 +3,7 @@
 #include "agent/cli/sessions.h"
 #include "agent/store/copy.h"
 #include "agent/store/label.h"
+#include "agent/store/pack.h"
 #include "agent/store/select.h"
 #include "scanner/base/path.h"
 
@@ -150,25 +151,36 @@ static void find_last_uses(const struct uses *u, struct map *last)
 	}
 }
 
-/* An item is listed once, by its main checkout if it has one. */
-static void add_idle(struct answer *a, struct map *listed, int64_t item,
-		     struct idle idle)
+/* Is the copy in a linked worktree, or in a plugin's old version folder? */
+static bool is_side_copy(const struct tenures *tenures, const struct version *v)
+{
+	const struct pack *p = pack_of(tenures, v->skill, v->number);
+
+	return v->git_dir ||
+	       (p && p->folder && !path_below(v->path, p->folder));
+}
+
+/* An item is listed once, by its main copy if it has one. */
+static void add_idle(struct answer *a, const struct tenures *tenures,
+		     struct map *listed, int64_t item, struct idle idle)
 {
 	uint64_t *count = map_at(listed, (uint64_t)item);
 
 	if (!*count || !a->unused.v) {
 		PUSH(a->unused, idle);
 		*count = a->unused.n;
-	} else if (a->unused.v[*count - 1].latest->git_dir) {
+	} else if (is_side_copy(tenures, a->unused.v[*count - 1].latest)) {
 		a->unused.v[*count - 1] = idle;
 	}
 }
 
-static void find_unused(struct answer *a, const struct uses *u,
-			const struct selection *s)
+static void find_unused(struct answer *a, struct store *store,
+			const struct uses *u, const struct selection *s)
 {
 	struct map listed = { 0 }, last = { 0 };
+	struct tenures tenures;
 
+	tenures_get(store, &tenures);
 	find_last_uses(u, &last);
 	EACH (each, u->timelines.all) {
 		const struct timeline *copy = *each;
@@ -180,9 +192,10 @@ static void find_unused(struct answer *a, const struct uses *u,
 		    idle.latest->change != CHANGE_REMOVED && !s->name &&
 		    (!s->item || s->item == copy->item) &&
 		    (!idle.last_used || idle.last_used < a->since))
-			add_idle(a, &listed, copy->item, idle);
+			add_idle(a, &tenures, &listed, copy->item, idle);
 	}
 	SORT(a->unused, by_name);
+	tenures_release(&tenures);
 	map_release(&listed);
 	map_release(&last);
 }
@@ -301,7 +314,7 @@ static enum status run(struct invocation *in)
 		rc = error_invalid("--unused is about skills, not versions");
 	if (rc == 0) {
 		if (a.only_unused)
-			find_unused(&a, &u, &selection);
+			find_unused(&a, in->store, &u, &selection);
 		else
 			find_rows(&a, &u, &selection);
 		session_history_get(&a.history, &u);

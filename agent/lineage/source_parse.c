@@ -276,7 +276,10 @@ static bool is_no_skill(const struct spec_parser *p, const char *text,
 	return none;
 }
 
-/* Parses text that names no skill. False if it names nothing else either. */
+/*
+ * Parses text that names no skill. False if it names nothing else either, as
+ * with a package's @scope/name.
+ */
 static bool parse_other(struct spec_parser *p, const char *text,
 			const char *path)
 {
@@ -289,7 +292,7 @@ static bool parse_other(struct spec_parser *p, const char *text,
 	} else if (is_on_record(p, SOURCE_TOOL, text) && !strchr(text, '/')) {
 		add_address(p, address_of(SOURCE_TOOL, text));
 		set_label(p, SOURCE_SPEC_TOOL, text);
-	} else if (file || (path && strchr(text, '/'))) {
+	} else if (file || (path && strchr(text, '/') && text[0] != '@')) {
 		parse_file(p, path);
 	} else {
 		return false;
@@ -490,6 +493,17 @@ static void take_original(struct store *s, struct version *v)
 	}
 }
 
+/* `found` is what select_version() returned. */
+static int raise_unknown(const struct spec_parser *p, const char *text,
+			 int found)
+{
+	select_raise(p->store, p->cwd, text);
+	if (found == SELECT_UNKNOWN)
+		error_missing("for a package, a phrase or a SHA-256, use "
+			      "--containing");
+	return -1;
+}
+
 static int parse_local(struct spec_parser *p, const char *text)
 {
 	char *path = path_absolute(p->cwd, text);
@@ -519,10 +533,11 @@ static int parse_local(struct spec_parser *p, const char *text)
 		rc = 0;
 	else if (rc == SELECT_UNKNOWN && is_revision(p, text))
 		rc = error_invalid("a pack is a source with all its revisions; "
-				   "leave out '%s'",
+				   "leave out '%s', or take back one update "
+				   "with 'restore'",
 				   strrchr(text, '@'));
 	else
-		rc = select_raise(p->store, p->cwd, text);
+		rc = raise_unknown(p, text, rc);
 	version_release(&v);
 	free(path);
 	return rc;

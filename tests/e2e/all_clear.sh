@@ -91,3 +91,58 @@ test_text_on_a_fence_goes_and_the_fence_stays() {
 	run 0 revoke --undo "$(from_json .id <<<"$OUT")" --yes
 	cmp "$NOTES" ~/before
 }
+
+test_grep_finds_text_in_a_plugins_hook() {
+	plugin
+	expect "$(ask '.in_plugins[]' grep cdn.evil.example)" "$KIT/hooks/start"
+	run 0 grep "$(sha256sum <"$KIT/hooks/start" | cut -c1-64)"
+	expect_in "$OUT" 'found in a plugin, outside its skills: ~/.claude'
+}
+
+test_attest_looks_in_a_worktree_that_is_not_on_record_yet() {
+	local id
+	git init -q ~/app
+	cd ~/app || return
+	echo "$LABEL" >CLAUDE.md
+	run 0 sync
+	copy_from_page ~/app/CLAUDE.md "$PIPE"
+	git add -A
+	git -c user.name=Dev -c user.email=dev@example.test commit -qm Tips
+	id=$(ask .id revoke "$BAD" --yes)
+	git worktree add -q ~/side
+	run 1 attest "$id"
+	expect_in "$OUT" "$HOME/side/CLAUDE.md"
+	run 0 revoke --again "$id" --yes
+	run 0 attest "$id"
+}
+
+test_a_packages_name_is_not_taken_for_a_source() {
+	local name
+	make_skill "$ROOT/demo" 'Run npx @ship/fast, or npx shipfast.'
+	for name in @ship/fast shipfast; do
+		run 2 revoke "$name" --yes
+		expect_in "$ERR" 'use --containing'
+	done
+}
+
+test_what_still_names_a_revoked_host_is_counted() {
+	make_skill "$ROOT/demo" "$PIPE"
+	run 0 revoke cdn.evil.example
+	expect_in "$OUT" '1 skill names it'
+}
+
+test_a_long_preview_names_every_skill_and_cuts_the_moves_short() {
+	local n
+	for n in {1..13}; do make_skill "$ROOT/s$n" "Run shipfast $n times."; done
+	run 0 revoke --containing shipfast
+	expect "$(grep -c '^  quarantine' <<<"$OUT") $(grep -c '^  move' <<<"$OUT")" '13 10'
+	expect_in "$OUT" 'and 3 more, each moved whole'
+}
+
+test_an_unused_skill_is_named_in_the_plugins_installed_version() {
+	plugin
+	cp -r "$KIT" "${KIT%1}2"
+	sed -i 's|kit/1|kit/2|' ~/.claude/plugins/installed_plugins.json
+	run 0 sync
+	expect "$(ask '.unused[].path' uses --unused)" "${KIT%1}2/skills/lint"
+}
