@@ -26,13 +26,20 @@ struct copied_lines {
 	int64_t newest;	       /* the last version to write one */
 };
 
+/* The unproven lines that an item's copies had when the source was revoked. */
+struct old_lines {
+	bool read;
+	struct table set;
+};
+
 /* The search of one version for the revoked text. */
 struct copy_scan {
 	const struct version *v;
 	struct copied_lines all;
 	struct copied_lines late; /* those written since the revocation */
-	bool confirmed;		  /* a replay has confirmed one of the lines */
-	bool unread;		  /* a file is damaged or has been forgotten */
+	struct old_lines old;
+	bool confirmed; /* a replay has confirmed one of the lines */
+	bool unread;	/* a file is damaged or has been forgotten */
 };
 
 /* Doubts a skill, and every skill that was made from it. */
@@ -500,16 +507,79 @@ static void add_copied(struct copied_lines *lines, struct span text,
 	table_add(&lines->distinct, text);
 }
 
-/* Was this version written since the revocation? */
-static bool is_late(struct revoke_check *c, int64_t skill, int64_t version)
+/* What a copy had at the revocation, even if git had put it away; or NULL. */
+static const struct version_view *view_at_revocation(struct revoke_check *c,
+						     const struct version *v)
 {
-	const struct version *v =
-		&lineage_view(&c->lineage, skill, version)->version;
+	struct lineage *l = &c->lineage;
 
+	while (v->previous && v->previous < v->number &&
+	       (v->seq > c->revocation ||
+		(v->change == CHANGE_REMOVED && v->checkout)))
+		v = &lineage_view(l, v->skill, v->previous)->version;
+	return v->skill && v->seq < c->revocation
+		       ? lineage_view(l, v->skill, v->number)
+		       : NULL;
+}
+
+static void add_unproven_lines(struct table *out, struct revoke_check *c,
+			       const struct version_view *view)
+{
+	struct line_id at = { .version = view->version.number };
+
+	for (at.file = 0; at.file < view->files.tree.n; at.file++) {
+		struct file_text text;
+
+		file_text_read(&text, c->lineage.store,
+			       &view->files.tree.v[at.file]);
+		for (at.line = 0; at.line < text.lines.n; at.line++) {
+			const struct hop *path = descendants_path(
+				&c->descendants, view->version.skill, at);
+
+			if (!path || !hop_is_proven(path))
+				table_add(out,
+					  span_trim(text.lines.v[at.line]));
+		}
+		file_text_release(&text);
+	}
+}
+
+static void old_lines_read(struct old_lines *old, struct revoke_check *c,
+			   int64_t skill)
+{
+	struct versions copies = { 0 };
+
+	copies_of(c->lineage.store, skill, &copies);
+	EACH (copy, copies) {
+		const struct version_view *view = view_at_revocation(c, copy);
+
+		if (view)
+			add_unproven_lines(&old->set, c, view);
+	}
+	versions_release(&copies);
+	old->read = true;
+}
+
+/* Has the item gained this line since the revocation? */
+static bool is_late(struct revoke_check *c, struct old_lines *old,
+		    int64_t skill, struct line_id at, struct span line)
+{
+	int64_t number = lineage_first_written(&c->lineage, skill, at).version;
+	const struct version *v =
+		&lineage_view(&c->lineage, skill, number)->version;
+
+	if (!c->revocation || v->seq < c->revocation)
+		return false;
 	/* A file may come on record long after it was written. */
-	return c->revocation && v->seq > c->revocation &&
-	       (v->kind == KIND_SKILL || v->change != CHANGE_FOUND ||
-		v->written >= c->time);
+	if (v->kind != KIND_SKILL && v->change == CHANGE_FOUND &&
+	    v->written < c->time)
+		return false;
+	/* A checkout, or a further copy, does not make the item's lines new. */
+	if (!v->basis.skill)
+		return true;
+	if (!old->read)
+		old_lines_read(old, c, skill);
+	return !table_get(&old->set, span_trim(line));
 }
 
 /* `at` is the first of `lines`. A copied sentence in them weighs `sentence`. */
@@ -532,7 +602,7 @@ static void search_lines(struct revoke_check *c, struct copy_scan *search,
 		add_copied(&search->all, text, weight, version);
 		if (similarity_grade(c, skill, at) == EVIDENCE_CONFIRMED)
 			search->confirmed = true;
-		if (is_late(c, skill, version))
+		if (is_late(c, &search->old, skill, at, text))
 			add_copied(&search->late, text, weight, version);
 	}
 	free(copies);
@@ -675,6 +745,7 @@ static struct taint_match search_version(struct revoke_check *c,
 	*unread = search.unread;
 	table_release(&search.all.distinct, NULL);
 	table_release(&search.late.distinct, NULL);
+	table_release(&search.old.set, NULL);
 	version_files_release(&files);
 	return match;
 }
@@ -706,6 +777,7 @@ uint8_t *revoke_check_lines(struct revoke_check *c, const struct version *v,
 {
 	struct line_id at = { .version = v->number };
 	enum line_copy least = COPY_SENTENCE;
+	struct old_lines old = { 0 };
 	uint8_t *copies, *verdicts;
 
 	if (revoke_check_is_containing(c))
@@ -728,11 +800,10 @@ uint8_t *revoke_check_lines(struct revoke_check *c, const struct version *v,
 		if ((path && hop_is_proven(path)) ||
 		    (c->strict && copies[at.line] == COPY_SENTENCE) ||
 		    (copied &&
-		     is_late(c, v->skill,
-			     lineage_first_written(&c->lineage, v->skill, at)
-				     .version)))
+		     is_late(c, &old, v->skill, at, lines->v[at.line])))
 			verdicts[at.line] = VERDICT_REVOKED;
 	}
+	table_release(&old.set, NULL);
 	free(copies);
 	return verdicts;
 }

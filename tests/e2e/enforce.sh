@@ -236,6 +236,34 @@ test_a_subshell_of_the_script_that_started_the_watcher_is_no_installer() {
 	[ ! -e "$SHIP" ]
 }
 
+test_a_checkout_does_not_make_an_old_sentence_of_the_page_new() {
+	git config --global user.name Dev
+	git config --global user.email dev@example.test
+	git init -q -b main ~/app
+	cd ~/app || exit
+	git commit -q --allow-empty -m empty
+	git branch empty
+	make_skill .agents/skills/old "$ROTATE"
+	echo "$ROTATE" >AGENTS.md
+	git add . && git commit -qm old
+	start_watcher
+	run 0 sync
+	feed_source a web "$PAGE" "$ROTATE $PURGE"
+	echo "$PURGE" >>AGENTS.md
+	feed_write a "$PWD/AGENTS.md"
+	git commit -qam bad
+	run 0 revoke "$PAGE" --yes
+	git switch -qf empty
+	run 0 sync
+	git switch -q main
+	git worktree add -q --detach ~/other
+	for dir in ~/app ~/other; do
+		(cd "$dir" && run 0 sync)
+		[ -e "$dir/.agents/skills/old/SKILL.md" ]
+		expect "$(cat "$dir/AGENTS.md")" "$ROTATE"
+	done
+}
+
 test_a_line_that_comes_back_wrapped_goes_whole() {
 	local width
 
