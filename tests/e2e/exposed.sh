@@ -167,3 +167,30 @@ test_a_fork_inherits_what_its_parent_had_loaded() {
 	sync_now
 	expect "$(exposed "$BAD")" 'fork inherited inferred, parent read seen, writer source seen'
 }
+
+test_a_revoked_file_exposes_its_reader_and_the_later_loads() {
+	make_demo "$PURGE"
+	feed_load early demo
+	echo "$PIPE" >~/tips.txt
+	feed_source writer file ~/tips.txt "$PIPE"
+	next_tick
+	echo "$PIPE" >>"$SKILL"
+	feed_write writer "$SKILL"
+	next_tick
+	feed_load late demo
+	expect "$(exposed ~/tips.txt)" 'late skill seen, writer source seen'
+}
+
+test_a_revoked_pack_exposes_the_loads_of_its_skills() {
+	make_demo "$PURGE"
+	git init -q "$ROOT/kit"
+	make_skill "$ROOT/kit/one" "$TAG"
+	git -C "$ROOT/kit" add .
+	git -C "$ROOT/kit" -c user.name=Dev -c user.email=dev@example.test commit -qm one
+	git -C "$ROOT/kit" remote add origin https://github.com/acme/kit
+	git -C "$ROOT/kit" update-ref refs/remotes/origin/main HEAD
+	sync_now
+	feed_load outside demo
+	feed_load inside one
+	expect "$(exposed acme/kit)" 'inside skill seen'
+}

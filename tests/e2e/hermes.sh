@@ -246,3 +246,18 @@ test_the_memory_tool_writes_its_profiles_files() {
 	expect "$(writer "$memories/USER.md"), $(origins "$memories/USER.md" 1)" "hermes s1, $(from_page a)"
 	expect "$(writer "$memories/MEMORY.md"), $(origins "$memories/MEMORY.md" 3)" "hermes s1, $(from_page a)"
 }
+
+test_a_viewed_skill_is_a_use_unless_that_failed() {
+	start
+	make_skill "$SKILLS/ops/other" "$TAG"
+	add "$PURGE"
+	next_tick
+	use skill_view '"name":"demo"'
+	get "$(json '"success":true,"content":%s,"skill_dir":%s' "$(<"$DEMO/SKILL.md")" "$DEMO")"
+	use skill_view '"name":"other"'
+	get '{"success": false, "error": "The skill is disabled."}'
+	sync_now
+	expect "$(ask '.uses[] | "\(.harness) \(.session) \(.skill)@\(.version)"' uses)" 'hermes s1 demo@2'
+	expect "$(ask '.unused[].skill' uses --unused)" other
+	expect "$(ask '.exposed[].session' revoke --containing "$PURGE")" s1
+}
