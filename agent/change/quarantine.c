@@ -31,9 +31,9 @@ struct folder_link {
 /* What a walk of the roots finds. */
 struct disk_layout {
 	struct strings roots;
-	struct strings present,
-		real;	       /* those that may hold something; resolved */
-	struct strings skills; /* their real paths */
+	struct strings present;	       /* the roots that may hold something */
+	struct strings real;	       /* the same, with links resolved */
+	struct strings skills;	       /* their real paths */
 	VEC(struct folder_link) links; /* those that lie outside every skill */
 	char *state_dir;
 };
@@ -283,6 +283,15 @@ static bool has_skill_that_stays(const struct disk_layout *disk,
 	return false;
 }
 
+/* Is nothing in the repository the user's, or another skill's? */
+static bool is_untouched_clone(const struct disk_layout *disk,
+			       const struct refused *refused, const char *top)
+{
+	return !is_project(disk, top) &&
+	       !has_skill_that_stays(disk, refused, top) &&
+	       !uncommitted_is_worked_in(top);
+}
+
 static void move_skill(const struct disk_layout *disk,
 		       const struct refused *refused, const struct version *v,
 		       struct part *part, const char *to)
@@ -291,9 +300,7 @@ static void move_skill(const struct disk_layout *disk,
 
 	if (v->kind != KIND_SKILL || !is_repository(v->path) ||
 	    (refused->files(refused->context, v, &files) &&
-	     !is_project(disk, v->path) &&
-	     !has_skill_that_stays(disk, refused, v->path) &&
-	     !uncommitted_is_worked_in(v->path))) {
+	     is_untouched_clone(disk, refused, v->path))) {
 		move_own_files(disk, part, part->path, to);
 		return;
 	}

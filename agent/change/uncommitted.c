@@ -249,18 +249,36 @@ void uncommitted_warn(struct move_warnings *warnings, const struct part *part)
 	free(dir);
 }
 
+/* Has HEAD only followed the remote? Any other entry may be a commit. */
+static bool only_follows(const char *git_dir)
+{
+	char *path = path_join(git_dir, "logs/HEAD");
+	struct buf log = { 0 };
+	bool only = file_read(path, &log, REFLOG_MAX) == 0;
+	struct span rest = buf_span(&log), line, who;
+
+	while (only && span_cut(&rest, '\n', &line)) {
+		span_cut(&line, '\t', &who);
+		only = !line.n || span_starts(line, "clone:") ||
+		       span_starts(line, "checkout:") ||
+		       span_starts(line, "reset:") ||
+		       (!span_starts(line, "commit") &&
+			span_ends(line, ": Fast-forward"));
+	}
+	buf_release(&log);
+	free(path);
+	return only;
+}
+
 bool uncommitted_is_worked_in(const char *top)
 {
-	char *reflog = path_join(top, ".git/logs/HEAD");
+	char *git_dir = path_join(top, ".git");
 	struct move_warnings warnings = { 0 };
-	struct buf log = { 0 };
 	struct worktree w;
-	bool worked = file_read(reflog, &log, REFLOG_MAX) < 0 ||
-		      span_has(buf_span(&log), "\tcommit");
+	bool worked = !only_follows(git_dir) ||
+		      folder_entry_mode(git_dir, "worktrees") ||
+		      folder_entry_mode(git_dir, "logs/refs/stash");
 
-	path_up(reflog);
-	path_up(reflog);
-	worked = worked || folder_entry_mode(reflog, "worktrees");
 	if (!worked) {
 		worktree_init(&w, &warnings, top);
 		scan(&w, top, 0);
@@ -269,8 +287,7 @@ bool uncommitted_is_worked_in(const char *top)
 	EACH (warning, warnings)
 		worked |= !str_eq(warning->kind, "repository");
 	move_warnings_release(&warnings);
-	buf_release(&log);
-	free(reflog);
+	free(git_dir);
 	return worked;
 }
 

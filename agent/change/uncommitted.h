@@ -27,8 +27,8 @@ void uncommitted_warn(struct move_warnings *warnings, const struct part *part);
 
 /*
  * Has the repository at `top` anything that a new clone would lack: commits
- * that were made in it, worktrees, or uncommitted files? True if that is not
- * known.
+ * that were made in it, a stash, worktrees, or uncommitted files? True if that
+ * is not known.
  */
 bool uncommitted_is_worked_in(const char *top);
 

@@ -143,14 +143,16 @@ test_a_clone_goes_whole_only_if_nobody_has_worked_in_it() {
 	put ~/upstream/run.sh true
 	committed ~/upstream
 	for work in 'touch draft' 'git commit -q --allow-empty -m mine' \
-		"git worktree add -q --detach $TMPDIR/tree" "visit $ROOT/kit" true; do
+		'rm run.sh && git stash -q' 'git cherry-pick --keep-redundant-commits HEAD' \
+		"git worktree add -q --detach $TMPDIR/tree" "visit $ROOT/kit"; do
 		rm -rf "$ROOT/kit"
 		git clone -q ~/upstream "$ROOT/kit"
-		(cd "$ROOT/kit" && $work)
-		expect "$(ask '.changes[].actions[].path' revoke kit)" "$ROOT/kit/SKILL.md"
-		[[ $work != visit* ]] || break
+		(cd "$ROOT/kit" && eval "$work") >/dev/null
+		expect "$work: $(ask '.changes[].actions[].path' revoke kit)" "$work: $ROOT/kit/SKILL.md"
 	done
 	git clone -q ~/upstream "$ROOT/fresh"
+	git -C ~/upstream commit -q --allow-empty -m more
+	git -C "$ROOT/fresh" pull -q
 	revoke "$ROOT/fresh"
 	[ ! -e "$ROOT/fresh" ]
 }
