@@ -1,10 +1,9 @@
 #include "agent/revoke/gate.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "agent/revoke/gate_names.h"
+#include "agent/revoke/gate_paths.h"
 #include "agent/revoke/unrecorded.h"
 #include "agent/store/coverage.h"
 #include "agent/store/label.h"
@@ -14,17 +13,11 @@
 #include "scanner/harness/gate_forms.h"
 #include "scanner/harness/hook_forms.h"
 #include "scanner/load/load_places.h"
-#include "scanner/shell/cleanup.h"
-#include "scanner/shell/shell.h"
 #include "scanner/tree/frontmatter.h"
 #include "scanner/tree/snapshot.h"
 #include "scanner/tree/walk.h"
 
-/* What ends a path in a command line, as far as we try to tell. */
-#define QUOTES "\"'"
-#define NOT_PATH QUOTES " \t\r\n`;|&<>()="
-
-/* The paths in a longer request take more time than the record does. */
+/* In a longer request, look for paths only if some skill could be refused. */
 #define SHORT_REQUEST 16384
 
 /* Where a name leads in one root. */
@@ -42,8 +35,6 @@ struct gate {
 	struct gate_names plugins;
 	VEC(struct alias) aliases;
 	struct strings roots;
-	struct table words;   /* that have been taken for paths */
-	struct table absent;  /* starts of paths that are not there */
 	struct strings paths; /* real */
 	struct revocations revocations;
 	int64_t refused_by; /* a revocation, or 0 */
@@ -55,132 +46,6 @@ struct gate {
 	struct strings loaded; /* real paths of skills that it would load */
 	struct table judged;   /* by real path */
 };
-
-/* Most words are no path, or lead into a folder that is not there. */
-static bool may_exist(struct gate *g, const char *path)
-{
-	size_t known = g->cwd && path_below(path, g->cwd) ? strlen(g->cwd) : 0;
-	size_t n = path[known] ? known + 1 + strcspn(path + known + 1, "/") : 0;
-	char *start = span_dup((struct span){ path, n });
-	bool may = !table_get(&g->absent, span_of(start));
-
-	if (may && n && access(start, F_OK) < 0 && errno == ENOENT)
-		may = !table_add(&g->absent, span_of(start));
-	free(start);
-	return may;
-}
-
-static void add_path(struct gate *g, struct span word)
-{
-	size_t home = span_starts(word, "$HOME/")     ? strlen("$HOME")
-		      : span_starts(word, "${HOME}/") ? strlen("${HOME}")
-						      : 0;
-	char *given, *path;
-
-	if (word.n >= PATH_MAX || !table_add(&g->words, word))
-		return;
-	given = xformat("%s%.*s", home ? "~" : "", (int)(word.n - home),
-			word.p + home);
-	path = path_absolute(g->cwd, given);
-	if (path && (strstr(path, "/../") || may_exist(g, path))) {
-		PUSH(g->paths, path_real(path));
-		PUSH(g->paths, path_real_dir(path));
-	} else if (path && g->cwd && path_below(path, g->cwd)) {
-		/* A pattern, say, in a session that works within a skill. */
-		add_path(g, span_of(g->cwd));
-	}
-	free(given);
-	free(path);
-}
-
-/* Adds the words of a command that may be paths, as the shell joins them. */
-static void add_shell_words(struct gate *g, struct span line)
-{
-	struct buf word = { 0 };
-	char quote = 0;
-
-	for (size_t i = 0; i <= line.n; i++) {
-		if (i == line.n || (!quote && is_one_of(line.p[i], NOT_PATH) &&
-				    !is_one_of(line.p[i], QUOTES))) {
-			if (span_has(buf_span(&word), "/"))
-				add_path(g, buf_span(&word));
-			buf_resize(&word, 0);
-		} else if (quote ? line.p[i] == quote
-				 : is_one_of(line.p[i], QUOTES)) {
-			quote = (char)(quote ? 0 : line.p[i]);
-		} else {
-			i += !quote && line.p[i] == '\\' && i + 1 < line.n;
-			buf_addc(&word, line.p[i]);
-		}
-	}
-	buf_release(&word);
-}
-
-/* Adds the files that the text would read as a shell script, after any `cd`. */
-static void add_files_read(struct gate *g, struct span text)
-{
-	struct action action = { 0 };
-
-	shell_describe(&action, g->cwd, text);
-	EACH (input, action.sources)
-		if (input->kind == SOURCE_FILE || input->kind == SOURCE_SKILL)
-			add_path(g, span_of(input->locator));
-	EACH (target, action.targets)
-		if (target->scope == SCOPE_NAMED)
-			add_path(g, span_of(target->path));
-	action_release(&action);
-}
-
-/*
- * An agent may take a refused skill out of a repository. Of such a call, only
- * the folders that it runs in count.
- */
-static bool add_cleanup(struct gate *g)
-{
-	struct strings folders = { 0 };
-	struct buf others = { 0 };
-	struct span command = gate_form_command(g->input, &others), rest, line;
-	bool cleanup = shell_only_cleans_up(g->cwd, command, &folders);
-
-	for (size_t i = 0; cleanup && i < folders.n; i++)
-		add_path(g, span_of(folders.v[i]));
-	for (rest = buf_span(&others); cleanup && span_cut(&rest, '\n', &line);)
-		if (span_has(line, "/"))
-			add_path(g, line);
-	strings_release(&folders);
-	buf_release(&others);
-	return cleanup;
-}
-
-/*
- * Any argument of the call may be a path, with or without spaces, or a command
- * that has paths. Quotes may hold one path, or another command.
- */
-static void add_names_and_paths(struct gate *g)
-{
-	struct buf text = { 0 };
-	struct span rest, line;
-
-	gate_form_names(g->input, &g->names);
-	if (add_cleanup(g))
-		return;
-	gate_form_arguments(g->input, &text);
-	rest = buf_span(&text);
-	add_files_read(g, rest);
-	while (span_cut(&rest, '\n', &line)) {
-		if (!span_has(line, "/") && !span_has(line, SKILL_FILE))
-			continue;
-		add_path(g, line);
-		add_shell_words(g, line);
-		for (size_t n; line.n; line = span_skip(line, n + 1)) {
-			n = strcspn(line.p, NOT_PATH);
-			if (span_has(span_take(line, n), "/") ||
-			    span_is(span_take(line, n), SKILL_FILE))
-				add_path(g, span_take(line, n));
-		}
-	}
-	buf_release(&text);
-}
 
 static void gate_init(struct gate *g, struct store *s, struct span request)
 {
@@ -258,8 +123,6 @@ static json_object *gate_finish(struct gate *g)
 		free(alias->path);
 	free(g->aliases.v);
 	strings_release(&g->roots);
-	table_release(&g->words, NULL);
-	table_release(&g->absent, NULL);
 	strings_release(&g->names);
 	strings_release(&g->paths);
 	revocations_release(&g->revocations);
@@ -350,7 +213,8 @@ static bool may_load_skill(struct gate *g)
 
 	if (!revocations_exist(g->store))
 		return false;
-	add_names_and_paths(g);
+	gate_form_names(g->input, &g->names);
+	gate_paths_find(&g->paths, g->input, g->cwd);
 	may = g->names.n;
 	for (size_t i = 0; i < g->paths.n && !may; i++) {
 		char *dir = xstrdup(g->paths.v[i]);
