@@ -22,15 +22,21 @@ static bool without_end(struct span line, struct span end, struct span *rest)
 	return true;
 }
 
-/* A bullet, or a word such as "Note:", is worth nothing alone. */
+/*
+ * A bullet, or one word such as "Note:", is worth nothing alone. Text outside
+ * ASCII may have no spaces between its words, so it always counts.
+ */
 static bool has_phrase(struct span text)
 {
-	for (size_t i = 1, words = 0; i < text.n; i++)
-		if ((text.p[i] & 0x80) ||
-		    (is_alnum(text.p[i]) && !is_alnum(text.p[i - 1]) &&
-		     (words += 1 + (!words && is_alnum(text.p[0]))) > 1))
+	size_t words = 0;
+
+	for (size_t i = 0; i < text.n; i++) {
+		if (text.p[i] & 0x80)
 			return true;
-	return false;
+		words +=
+			is_alnum(text.p[i]) && (!i || !is_alnum(text.p[i - 1]));
+	}
+	return words > 1;
 }
 
 static void find_lost(struct joiner *j, const struct version_view *view,
