@@ -171,14 +171,16 @@ test_what_comes_back_past_a_stopped_or_dead_watcher_is_denied() {
 }
 
 test_a_writer_that_holds_both_locks_does_not_hold_up_the_gate() {
+	local holder
 	come_back "$ROOT/back"
 	coproc flock "$STATE/lock" sqlite3 -batch "$STORE"
+	holder=$!
 	echo "BEGIN IMMEDIATE; DELETE FROM entry; SELECT 'held';" >&"${COPROC[1]}"
 	read -r OUT <&"${COPROC[0]}"
 	expect "$OUT" held
 	expect_each_way_denied
 	echo .quit >&"${COPROC[1]}"
-	wait
+	wait "$holder"
 }
 
 test_an_unrecorded_skill_is_denied_under_any_name_and_in_any_root() {
