@@ -192,8 +192,8 @@ static void say_routes(struct composer *c, const struct reach_summary *reach)
 		    c->harness, reach->blind);
 }
 
-/* Gives the first few reasons for which the watcher holds off, each once. */
-static void say_holds(struct composer *c, const struct resolved_skills *refused)
+/* Gives the first few reasons for which the watcher waits, each once. */
+static void say_waits(struct composer *c, const struct resolved_skills *refused)
 {
 	struct table said = { 0 };
 
@@ -244,7 +244,7 @@ static void say_refused(struct composer *c)
 		say(&c->model,
 		    "REVOKED content is back as %s. Do not load or follow it.",
 		    buf_str(&list.model));
-		say_holds(c, &refused);
+		say_waits(c, &refused);
 	}
 	say_unresolved(c, &unresolved);
 	resolved_skills_release(&unresolved);

@@ -229,8 +229,7 @@ static void check_removable(struct part *part, bool masked, struct span line)
 				 "be put back, so it is left as it is");
 }
 
-/* Finds what stays of revoked lines. It is given each line of a file in turn.
- */
+/* Finds what stays of revoked lines, given each line of a file in turn. */
 struct remnants {
 	struct revoke_check *check;
 	struct joiner joiner;
@@ -253,8 +252,7 @@ static bool is_clean(struct remnants *r, struct line_id at)
 	return clean;
 }
 
-/* The user's own words stay, as do fences, and a TOML string's key and quotes.
- */
+/* The user's words stay, as do fences, and a TOML string's key and quotes. */
 static bool find_remnant(struct remnants *r, struct line_id at,
 			 struct span line, bool revoked, bool frame)
 {
