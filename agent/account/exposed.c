@@ -215,7 +215,8 @@ static void find_writer(struct exposure_search *s, const struct version *v)
 	struct writer w;
 
 	attribution_writer(s->store, v->skill, v->number, &w);
-	if (w.harness && w.session)
+	/* What an undo or a restore brings back was written by no session. */
+	if (w.harness && w.session && !v->operation)
 		add_holder(s,
 			   (struct exposure){ .harness = w.harness,
 					      .session = w.session,

@@ -41,20 +41,22 @@ static void judge_plugin_file(void *context, const struct outside_file *f)
 	if (is_listed(s->out, f->path))
 		return;
 	if (s->basis->confined && revoke_check_is_containing(c)) {
-		remaining_add_unseen(s->out, f->pack->folder,
+		remaining_add_unseen(s->out, f->folder,
 				     "the API searches no plugin's hooks and "
 				     "scripts");
 		return;
 	}
 	if (revoke_check_is_containing(c)
 		    ? !containing_in(&c->source.containing, f->content)
-		    : !f->hook || !source_spec_has_pack(&c->source, f->pack))
+		    : !f->hook || !f->pack ||
+			      !source_spec_has_pack(&c->source, f->pack))
 		return;
 	s->in_plugin = true;
 	add_holder(s->out, f->path, KIND_SKILL, "plugin",
-		   xformat("it is a %s of the plugin '%s', and in no skill; "
-			   "uninstall that",
-			   f->hook ? "hook" : "script", f->pack->name));
+		   xformat("it is in no skill; uninstall the plugin '%s'",
+			   f->plugin));
+	strings_add(&s->out->holders.v[s->out->holders.n - 1].harnesses,
+		    f->installer);
 }
 
 static void search_plugins(struct unstored_search *s)

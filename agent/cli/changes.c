@@ -6,7 +6,7 @@
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 
-/* Of the items that are only moved whole, this many are listed. */
+/* A brief list has this many whole moves, and as many pieces of one item. */
 #define MOVES_SHOWN 10
 
 struct path_action {
@@ -92,6 +92,34 @@ static void add_row(struct grid *g, enum colour colour, const char *label,
 	grid_end_row(g);
 }
 
+static void add_actions(struct grid *g, const struct part *part,
+			const struct listed_part *l, size_t most_moves)
+{
+	struct buf text = { 0 };
+	size_t moves = 0;
+
+	EACH (action, l->actions) {
+		const char *below = path_below(action->path, part->path);
+
+		if (str_eq(action->verb, "move") && ++moves > most_moves)
+			continue;
+		buf_resize(&text, 0);
+		path_abbreviate(&text, below && *below ? below : action->path);
+		if (action->to) {
+			buf_adds(&text, " -> ");
+			path_abbreviate(&text, action->to);
+		}
+		add_row(g, DIM, action->verb, buf_str(&text));
+	}
+	if (moves > most_moves) {
+		buf_resize(&text, 0);
+		buf_addf(&text, "%zu more; the JSON lists them",
+			 moves - most_moves);
+		add_row(g, DIM, "move", buf_str(&text));
+	}
+	buf_release(&text);
+}
+
 static bool is_plain_move(const struct part *part, const struct listed_part *l)
 {
 	return l->actions.n == 1 && part->steps.v->to &&
@@ -116,19 +144,7 @@ static void print_parts(struct output *out, const struct operation *op,
 		path_abbreviate(&text, part->path);
 		output_line(out, YELLOW, "%s@%lld  %s", part->name,
 			    (long long)l.version, buf_str(&text));
-		EACH (action, l.actions) {
-			const char *below =
-				path_below(action->path, part->path);
-
-			buf_resize(&text, 0);
-			path_abbreviate(&text,
-					below && *below ? below : action->path);
-			if (action->to) {
-				buf_adds(&text, " -> ");
-				path_abbreviate(&text, action->to);
-			}
-			add_row(&g, DIM, action->verb, buf_str(&text));
-		}
+		add_actions(&g, part, &l, brief ? MOVES_SHOWN : SIZE_MAX);
 		EACH (note, l.notes)
 			add_row(&g, DIM, "note", *note);
 		EACH (warning, l.warnings)

@@ -5,6 +5,7 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+#include "scanner/pack/claim.h"
 
 #define FILE_MAX MIB
 #define TOTAL_MAX (32 * MIB)
@@ -51,6 +52,16 @@ static void add_file(struct outside *o, const FTSENT *e, const char *name,
 	file_close(fd);
 }
 
+/* A manifest can declare hooks and servers in place. */
+static bool is_wanted(const struct outside *o, const struct trait_rules *rules,
+		      const char *name, unsigned mode)
+{
+	if (o->for_search && traits_are_minor(rules, name))
+		return false;
+	return traits_of_file(rules, name, mode, span_of("")) != TRAIT_NONE ||
+	       (o->for_search && span_ends(span_of(name), ".json"));
+}
+
 bool outside_read(struct outside *o, const struct trait_rules *rules,
 		  const char *folder, struct tree *tree)
 {
@@ -71,8 +82,7 @@ bool outside_read(struct outside *o, const struct trait_rules *rules,
 		     is_skill(e->fts_path)))
 			fts_set(walk, e, FTS_SKIP);
 		else if (e->fts_info == FTS_F && there &&
-			 traits_of_file(rules, name, e->fts_statp->st_mode,
-					span_of("")) != TRAIT_NONE)
+			 is_wanted(o, rules, name, e->fts_statp->st_mode))
 			add_file(o, e, name, tree);
 	}
 	o->partial |= entries > ENTRIES_MAX;
@@ -99,52 +109,80 @@ int outside_load(void *context, const struct digest *hash, struct buf *out)
 	return 0;
 }
 
-/* Returns false if a part could not be read. */
-static bool each_of_pack(const struct pack *p, const struct trait_rules *rules,
-			 outside_file_fn *fn, void *context)
+struct plugin_walk {
+	struct trait_rules rules;
+	bool has_rules;
+	struct table done; /* folders */
+	outside_file_fn *fn;
+	void *context;
+	struct strings *partial;
+};
+
+/* `file` has what is the same for all files of the plugin. */
+static void walk_plugin(struct plugin_walk *w, struct outside_file file)
 {
-	struct outside o = { 0 };
+	struct outside o = { .for_search = true };
 	struct tree tree = { 0 };
 
-	outside_read(&o, rules, p->folder, &tree);
+	if (!file.folder || !table_add(&w->done, span_of(file.folder)))
+		return;
+	if (w->has_rules)
+		outside_read(&o, &w->rules, file.folder, &tree);
 	EACH (f, tree) {
-		char *path = path_join(p->folder, f->path);
-		struct outside_file file = {
-			.pack = p,
-			.path = path,
-			.hook = traits_of_file(rules, f->path, f->mode,
-					       span_of("")) == TRAIT_HOOK,
-			.content = buf_span(
-				table_get(&o.contents, digest_span(&f->hash))),
-		};
+		char *path = path_join(file.folder, f->path);
 
-		if (!traits_are_minor(rules, f->path))
-			fn(context, &file);
+		file.path = path;
+		file.hook = traits_of_file(&w->rules, f->path, f->mode,
+					   span_of("")) == TRAIT_HOOK;
+		file.content =
+			buf_span(table_get(&o.contents, digest_span(&f->hash)));
+		w->fn(w->context, &file);
 		free(path);
 	}
+	if (o.partial || !w->has_rules)
+		strings_add(w->partial, file.folder);
 	tree_release(&tree);
 	outside_release(&o);
-	return !o.partial;
+}
+
+/* A plugin that has only hooks or servers is no pack. */
+static void walk_claimed(struct plugin_walk *w, const char *rules_dir)
+{
+	struct record_rules rules;
+	struct claims claims = { 0 };
+
+	if (record_rules_load(&rules, rules_dir) == 0)
+		EACH (rule, rules)
+			if (rule->place == RECORD_FIXED)
+				claims_read(&claims, rule, NULL);
+	EACH (c, claims)
+		walk_plugin(w, (struct outside_file){
+				       .plugin = span_of(c->name).p,
+				       .installer = c->rule->installer,
+				       .folder = c->folder });
+	claims_release(&claims);
+	record_rules_release(&rules);
 }
 
 void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
 		  void *context, struct strings *partial)
 {
-	struct strings folders = { 0 };
+	struct plugin_walk w = { .fn = fn,
+				 .context = context,
+				 .partial = partial };
 	struct packs installs = { 0 };
-	struct trait_rules rules;
-	bool loaded = trait_rules_load(&rules, rules_dir) == 0;
 
+	w.has_rules = trait_rules_load(&w.rules, rules_dir) == 0;
 	packs_latest(s, &installs);
-	EACH (p, installs) {
-		if (p->gone || !p->record || !p->folder ||
-		    strings_has(&folders, p->folder))
-			continue;
-		strings_add(&folders, p->folder);
-		if (!loaded || !each_of_pack(p, &rules, fn, context))
-			strings_add(partial, p->folder);
-	}
+	EACH (p, installs)
+		if (!p->gone && p->record)
+			walk_plugin(&w, (struct outside_file){
+						.plugin = p->name,
+						.installer = p->installer,
+						.folder = p->folder,
+						.pack = p });
+	walk_claimed(&w, rules_dir);
 	packs_release(&installs);
-	strings_release(&folders);
-	trait_rules_release(&rules);
+	table_release(&w.done, NULL);
+	trait_rules_release(&w.rules);
 }

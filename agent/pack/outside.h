@@ -14,6 +14,7 @@
 /* Start from the store and zeros. */
 struct outside {
 	struct store *store;
+	bool for_search; /* takes manifests too, and no tests or the like */
 	struct table contents; /* of struct buf, by hash */
 	size_t size;
 	bool partial; /* a file was unreadable, or a limit was reached */
@@ -27,9 +28,10 @@ void outside_release(struct outside *o);
 /* Loads a file that was read, or else a blob. The context is the struct. */
 content_fn outside_load;
 
-/* A hook or script of an installed plugin. All is borrowed. */
+/* A hook, script or manifest of an installed plugin. All is borrowed. */
 struct outside_file {
-	const struct pack *pack;
+	const char *plugin, *installer, *folder;
+	const struct pack *pack; /* NULL if the plugin has no items */
 	const char *path;
 	bool hook;
 	struct span content;
@@ -38,8 +40,8 @@ struct outside_file {
 typedef void outside_file_fn(void *context, const struct outside_file *f);
 
 /*
- * Reads those of each plugin's installed revision, but for its tests and the
- * like. Adds to `partial` the folders that could not be read in full.
+ * Reads those of each plugin's installed revision. Adds to `partial` the
+ * folders that could not be read in full.
  */
 void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
 		  void *context, struct strings *partial);

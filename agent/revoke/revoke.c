@@ -154,6 +154,7 @@ void revoke_plan_block(struct plan *p, const struct settings *settings,
 		if (v->kind == KIND_SKILL)
 			PUSH(whole, *v);
 	quarantine_plan(p, settings, &whole, revoked_files, c);
+	revoked_files_note_instructions(p, settings);
 	free(whole.v);
 }
 

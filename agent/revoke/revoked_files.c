@@ -1,6 +1,13 @@
 #include "agent/revoke/revoked_files.h"
 
+#include <unistd.h>
+
 #include "agent/revoke/check.h"
+#include "scanner/base/path.h"
+#include "scanner/harness/profile.h"
+
+#define GOES "%s goes with it; 'rebuild' brings both back, less revoked lines"
+#define STAYS "%s stays, and sessions that work there still load it"
 
 static bool has_copied_sentence(struct revoke_check *c,
 				const struct version_view *view, size_t file)
@@ -46,4 +53,48 @@ bool revoked_files(void *check, const struct version *v, struct strings *out)
 	map_release(&descends);
 	free(lines.v);
 	return false;
+}
+
+static void find_instruction_names(struct strings *out, const char *rules_dir)
+{
+	struct profiles profiles = { 0 };
+
+	/* No check is needed: the engine has just loaded the same rules. */
+	profiles_load(&profiles, rules_dir);
+	EACH (profile, profiles)
+		EACH (name, profile->loading.files.instructions.project)
+			strings_add_once(out, *name);
+	profiles_release(&profiles);
+}
+
+/* Is there such a file in the skill's folder, and does the part move it? */
+static bool find_entry(const struct part *part, const char *name, bool *moves)
+{
+	char *path = path_join(part->path, name);
+	bool there = access(path, F_OK) == 0;
+
+	*moves = false;
+	EACH (step, part->steps)
+		*moves |= step->to && path_below(path, step->path);
+	free(path);
+	return there;
+}
+
+void revoked_files_note_instructions(struct plan *p,
+				     const struct settings *settings)
+{
+	struct strings names = { 0 };
+	bool moves;
+
+	EACH (part, p->op.parts) {
+		if (part->kind != KIND_SKILL || part->fault ||
+		    !find_entry(part, ".git", &moves) || moves)
+			continue;
+		if (!names.n)
+			find_instruction_names(&names, settings->rules_dir);
+		EACH (name, names)
+			if (find_entry(part, *name, &moves))
+				plan_note(part, moves ? GOES : STAYS, *name);
+	}
+	strings_release(&names);
 }

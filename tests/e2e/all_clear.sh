@@ -146,3 +146,44 @@ test_an_unused_skill_is_named_in_the_plugins_installed_version() {
 	run 0 sync
 	expect "$(ask '.unused[].path' uses --unused)" "${KIT%1}2/skills/lint"
 }
+
+test_a_preview_says_what_becomes_of_a_repositorys_instructions() {
+	git init -q "$ROOT/tool"
+	make_skill "$ROOT/tool" "$TAG"
+	echo "$LABEL" | tee "$ROOT/tool/AGENTS.md" >"$ROOT/tool/CLAUDE.md"
+	run 0 sync
+	copy_from_page "$ROOT/tool/CLAUDE.md" "$PIPE"
+	run 0 revoke "$BAD"
+	expect_in "$OUT" 'AGENTS.md stays, and sessions that work there still load it'
+	expect_in "$OUT" "CLAUDE.md goes with it; 'rebuild' brings both back"
+	run 0 revoke "$BAD" --yes
+	run 0 rebuild tool --yes
+	expect "$(<"$ROOT/tool/CLAUDE.md")" "$LABEL"
+}
+
+test_a_server_in_a_plugin_without_skills_is_found() {
+	plugin
+	rm -r "${KIT:?}"/*
+	mkdir "$KIT/.claude-plugin"
+	echo '{"name": "kit", "mcpServers": {"x": {"args": ["evil-mcp"]}}}' >"$KIT/.claude-plugin/plugin.json"
+	rm -r "$STATE"
+	run 1 revoke --containing evil-mcp --yes --json
+	expect "$(remaining)" "$KIT/.claude-plugin/plugin.json plugin"
+	expect "$(from_json '.remaining[].harnesses[]' <<<"$OUT")" claude-code
+}
+
+test_an_undo_is_no_exposed_session() {
+	local id
+	make_skill "$ROOT/demo" "$PIPE"
+	id=$(ask .id revoke demo --yes)
+	run 0 revoke --undo "$id" --yes
+	expect "$(ask '.exposed | length' revoke demo)" 0
+}
+
+test_a_preview_cuts_the_pieces_of_one_skill_short() {
+	make_skill "$ROOT/kit" 'Run shipfast.'
+	make_skill "$ROOT/kit/inner"
+	touch "$ROOT"/kit/file{1..12}
+	run 0 revoke --containing shipfast
+	expect_in "$OUT" 'move  3 more; the JSON lists them'
+}
