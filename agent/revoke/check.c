@@ -21,7 +21,7 @@
 
 /* The lines of a version that match the revoked text. */
 struct copied_lines {
-	size_t weight;
+	size_t count, weight;
 	struct table distinct; /* their texts, however short */
 	int64_t newest;	       /* the last version to write one */
 };
@@ -145,11 +145,13 @@ void revoke_check_gather(struct revoke_check *c, struct span text)
 	revoked_text_finish(&c->text, &c->hasher);
 	/* From now on, the source is known by what was gathered. */
 	c->text.missing = false;
+	table_release(&c->clean, NULL);
 }
 
 void revoke_check_close(struct revoke_check *c)
 {
 	revoked_text_release(&c->text);
+	table_release(&c->clean, NULL);
 	file_search_release(&c->searcher);
 	descendants_release(&c->descendants);
 	lineage_release(&c->lineage);
@@ -502,6 +504,7 @@ static bool read_bytes(struct revoke_check *c, const struct tree_file *f,
 static void add_copied(struct copied_lines *lines, struct span text,
 		       size_t weight, int64_t version)
 {
+	lines->count++;
 	lines->weight += weight;
 	lines->newest = MAX(lines->newest, version);
 	table_add(&lines->distinct, text);
@@ -616,8 +619,11 @@ static void search_file(struct revoke_check *c, struct copy_scan *search,
 	struct line_id at = { search->v->number, file, 0 };
 	struct lines lines = { 0 };
 	struct buf bytes = { 0 };
+	size_t before = search->all.count;
 	struct span rest, line;
 
+	if (table_get(&c->clean, KEY(f->hash)))
+		return;
 	search->unread |= !read_bytes(c, f, &bytes);
 	plain_text(buf_span(&bytes), &lines.converted, &rest);
 	for (; rest.n; at.line += lines.n) {
@@ -627,6 +633,11 @@ static void search_file(struct revoke_check *c, struct copy_scan *search,
 		if (span_trim(lines_text(&lines)).n)
 			search_lines(c, search, at, &lines, code ? 1 : ENOUGH);
 	}
+	/* A lineage or a replay may have cleared a line for this item alone. */
+	if (!search->unread && search->all.count == before &&
+	    !c->descendants_before.lineage &&
+	    !revoke_check_descendant(c, search->v->skill))
+		table_add(&c->clean, KEY(f->hash));
 	lines_release(&lines);
 	buf_release(&bytes);
 }

@@ -21,6 +21,7 @@ struct revoke_check {
 	struct digest key; /* the store's, or all zeros */
 	struct hasher hasher;
 	struct revoked_text text;
+	struct table clean; /* hashes of files with no line of `text` */
 	struct file_searcher searcher; /* only for `--containing` */
 	/*
 	 * Damage may hide that these skills, or all, descend from the source.

@@ -124,14 +124,18 @@ static void screen_skill(struct new_entries *n, int64_t skill)
 	version_release(&v);
 }
 
+static bool is_screened(const struct new_entries *n, int64_t revocation)
+{
+	return screen_covers(n->screen, revocation) &&
+	       !map_get(&n->passed, (uint64_t)revocation);
+}
+
 static bool may_bear(const struct new_entries *n, int64_t revocation,
 		     int64_t skill)
 {
 	const int64_t pair[] = { skill, revocation };
 
-	return !screen_covers(n->screen, revocation) ||
-	       map_get(&n->passed, (uint64_t)revocation) ||
-	       table_get(&n->bearing, KEY(pair));
+	return !is_screened(n, revocation) || table_get(&n->bearing, KEY(pair));
 }
 
 static void recheck_skill(struct revoke_check *c, struct new_entries *n,
@@ -155,6 +159,8 @@ static void recheck_skill(struct revoke_check *c, struct new_entries *n,
 			 ((kinds || n->revoked) && before.unchecked);
 		deferred = (kinds & NEW_DEFERRED) ||
 			   (search && !can_afford(s, &v, &n->budget));
+		if (search && !deferred && is_screened(n, c->revocation))
+			screen_rule_out(n->screen, &v, c);
 		t = revoke_check_taint(c, &v, search && !deferred);
 		if (deferred) {
 			t.text = before.text;
@@ -299,6 +305,8 @@ static int search(struct store *s, struct screen *screen,
 			if (!open)
 				rc |= revoke_check_open(&c, s, r);
 			open = true;
+			if (covered)
+				screen_rule_out(screen, &v[i], &c);
 			PUSH(*out, revoke_check_taint(&c, &v[i], true));
 		}
 		if (open)

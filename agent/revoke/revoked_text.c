@@ -10,6 +10,7 @@
 #include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
+#include "scanner/match/sieve.h"
 #include "scanner/source/address.h"
 #include "scanner/text/diff.h"
 #include "scanner/text/plain.h"
@@ -283,6 +284,25 @@ static void match_wrapped(const struct revoked_text *t, const struct query *q,
 	}
 }
 
+static void mark_copies(const struct revoked_text *t, struct query *q,
+			uint8_t *out)
+{
+	struct match_source source = { .hits = xmalloc(q->words.n) };
+	struct matches matches = { 0 };
+
+	query_finish(q);
+	EACH (index, t->indexes) {
+		source.size = index->count;
+		fingerprint_index_probe(index, q->grams, q->words.n,
+					source.hits);
+		match_lines(&matches, MATCH_REVOKED, q, &source, 1, NULL, NULL);
+		EACH (match, matches)
+			out[match->line] = COPY_SENTENCE;
+	}
+	free(source.hits);
+	free(matches.v);
+}
+
 uint8_t *revoked_text_match(const struct revoked_text *t,
 			    const struct hasher *hasher,
 			    const struct span *lines, size_t n)
@@ -293,8 +313,6 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 	if (!t->line_set.n && !t->fingerprints.n)
 		return out;
 	for (size_t first = 0, end = 0; first < n; first = end) {
-		struct match_source source = { 0 };
-		struct matches matches = { 0 };
 		struct query q;
 
 		query_init(&q, hasher, NULL);
@@ -302,7 +320,6 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 			query_add(&q, span_trim(lines[end]), end > first);
 			bytes += lines[end].n;
 		}
-		query_finish(&q);
 		for (size_t i = 0; i < q.lines.n; i++)
 			if (table_get(&t->line_set,
 				      span_trim(lines[first + i])))
@@ -310,18 +327,8 @@ uint8_t *revoked_text_match(const struct revoked_text *t,
 							 ? COPY_SHORT
 							 : COPY_SENTENCE;
 		match_wrapped(t, &q, out + first);
-		source.hits = xmalloc(q.words.n);
-		EACH (index, t->indexes) {
-			source.size = index->count;
-			fingerprint_index_probe(index, q.grams, q.words.n,
-						source.hits);
-			match_lines(&matches, MATCH_REVOKED, &q, &source, 1,
-				    NULL, NULL);
-			EACH (match, matches)
-				out[first + match->line] = COPY_SENTENCE;
-		}
-		free(source.hits);
-		free(matches.v);
+		if (sieve_any(t->indexes.v, t->indexes.n, &q))
+			mark_copies(t, &q, out + first);
 		query_release(&q);
 	}
 	return out;

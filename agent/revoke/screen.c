@@ -11,6 +11,9 @@
 /* Lines are screened about this many bytes at a time, to bound the memory. */
 #define BATCH (256 * (size_t)1024)
 
+/* What has been found in so many files is remembered. */
+#define SCREENED_MAX 8192
+
 struct loaded_row {
 	int64_t revocation;
 	bool covered;
@@ -39,14 +42,21 @@ struct screen {
 	struct postings keys, lines;
 	struct fingerprint_set fingerprints;
 	struct literals literals;
+	struct table screened; /* struct file_hits, by the file's hash */
 };
 
-/* The screening of one version's text. The arrays have an item for each row. */
+/* What one file has of the revoked texts. */
+struct file_hits {
+	VEC(size_t) rows;	  /* that need a full check */
+	struct screen_keys lines; /* the revoked ones, each once */
+};
+
+/* The screening of one file. */
 struct text_screening {
 	struct screen *screen;
-	bool *found;
-	size_t *short_lines; /* how many revoked ones the version has */
-	struct map seen;     /* their keys */
+	bool *found;		  /* for each row */
+	struct screen_keys lines; /* the revoked ones that it has */
+	struct map seen;	  /* the same */
 };
 
 #define EACH_POSTING(p, postings, key)                                       \
@@ -109,6 +119,15 @@ static void load_row(void *context, int64_t revocation, struct span data)
 	PUSH(sc->rows, r);
 }
 
+static void file_hits_free(void *value)
+{
+	struct file_hits *hits = value;
+
+	free(hits->rows.v);
+	free(hits->lines.v);
+	free(hits);
+}
+
 static void screen_release(struct screen *sc)
 {
 	EACH (r, sc->rows)
@@ -119,6 +138,7 @@ static void screen_release(struct screen *sc)
 	postings_release(&sc->lines);
 	fingerprint_set_release(&sc->fingerprints);
 	literals_release(&sc->literals);
+	table_release(&sc->screened, file_hits_free);
 	hasher_release(&sc->hasher);
 }
 
@@ -260,10 +280,9 @@ static void screen_lines(struct text_screening *t, const struct query *q,
 		if (!map_get(&sc->lines.first, keys.v[i]) ||
 		    (*map_at(&t->seen, keys.v[i]))++)
 			continue;
-		EACH_POSTING (p, &sc->lines, keys.v[i]) {
+		PUSH(t->lines, keys.v[i]);
+		EACH_POSTING (p, &sc->lines, keys.v[i])
 			t->found[p->row] |= query_words(q, i) >= enough;
-			t->short_lines[p->row]++;
-		}
 	}
 	free(keys.v);
 }
@@ -286,7 +305,6 @@ static void screen_phrases(struct text_screening *t, struct span bytes)
 		query_init(&q, &t->screen->hasher, NULL);
 		EACH (each, lines)
 			query_add(&q, *each, each > lines.v);
-		query_finish(&q);
 		screen_lines(t, &q, lines.v);
 		sieve_query(&t->screen->fingerprints, &q, t->found);
 		for (kept = 0; kept < lines.n; kept++)
@@ -302,60 +320,116 @@ static void screen_phrases(struct text_screening *t, struct span bytes)
 	lines_release(&lines);
 }
 
-static void find_literals(void *context, struct span reading)
+static struct file_hits *screen_bytes(struct screen *sc, struct span bytes,
+				      bool masked)
 {
-	struct text_screening *t = context;
+	struct text_screening t = { .screen = sc };
+	struct file_hits *hits = xcalloc(1, sizeof(*hits));
 
-	literals_find(&t->screen->literals, reading, t->found);
-}
-
-static void screen_literals(struct text_screening *t, struct span bytes)
-{
-	if (t->screen->literals.all.n)
-		indicator_each_reading(bytes, find_literals, t);
-}
-
-/* False if the content is damaged or has been forgotten. */
-static bool screen_file(struct text_screening *t, const struct tree_file *f)
-{
-	struct screen *sc = t->screen;
-	struct buf content = { 0 };
-	bool read = (tree_has_content(f) || f->type == TREE_LINK) &&
-		    blob_read(sc->store, &f->hash, &content) == BLOB_SOUND;
-	struct span bytes = buf_span(&content);
-
+	t.found = xcalloc(sc->rows.n, sizeof(*t.found));
 	if (sc->lines.all.n || sc->fingerprints.members.n)
-		screen_phrases(t, bytes);
-	screen_literals(t, span_of(f->link));
-	screen_literals(t,
-			f->type == TREE_MASKED ? masked_lines(bytes) : bytes);
+		screen_phrases(&t, bytes);
+	indicator_find_literals(&sc->literals,
+				masked ? masked_lines(bytes) : bytes, t.found);
 	/* A masked file has its own hash within it. */
-	for (size_t i = 0; f->type == TREE_MASKED && i < sc->rows.n; i++)
-		t->found[i] |= sc->rows.v[i].head.is_digest;
+	for (size_t i = 0; i < sc->rows.n; i++)
+		if (t.found[i] || (masked && sc->rows.v[i].head.is_digest))
+			PUSH(hits->rows, i);
+	hits->lines = t.lines;
+	map_release(&t.seen);
+	free(t.found);
+	return hits;
+}
+
+struct file_key {
+	struct digest hash;
+	bool masked;
+};
+
+static struct file_key file_key(const struct tree_file *f)
+{
+	return (struct file_key){ f->hash, f->type == TREE_MASKED };
+}
+
+/* NULL if the content is not on record, or is damaged. */
+static const struct file_hits *screen_file(struct screen *sc,
+					   const struct tree_file *f)
+{
+	struct file_key key = file_key(f);
+	struct file_hits *hits = table_get(&sc->screened, KEY(key));
+	struct buf content = { 0 };
+
+	if (!tree_has_content(f) && f->type != TREE_LINK)
+		return NULL;
+	if (!hits && blob_read(sc->store, &f->hash, &content) == BLOB_SOUND) {
+		hits = screen_bytes(sc, buf_span(&content), key.masked);
+		table_put(&sc->screened, KEY(key), hits);
+	}
 	buf_release(&content);
-	return read || !tree_has_content(f);
+	return hits;
 }
 
 void screen_text(struct screen *sc, const struct version *v, struct map *out)
 {
-	struct text_screening t = {
-		.screen = sc,
-		.found = xcalloc(sc->rows.n, sizeof(*t.found)),
-		.short_lines = xcalloc(sc->rows.n, sizeof(*t.short_lines))
-	};
+	bool *found = xcalloc(sc->rows.n, sizeof(*found));
+	size_t *lines = xcalloc(sc->rows.n, sizeof(*lines));
 	struct version_files files;
 	bool read = version_read_files(sc->store, v, &files) == 0, replayed;
+	struct map seen = { 0 };
 
-	EACH (f, files.tree)
-		read = read && screen_file(&t, f);
+	if (sc->screened.n > SCREENED_MAX)
+		table_release(&sc->screened, file_hits_free);
+	EACH (f, files.tree) {
+		const struct file_hits *hits = screen_file(sc, f);
+
+		indicator_find_literals(&sc->literals, span_of(f->link), found);
+		read &= hits || !tree_has_content(f);
+		if (!hits)
+			continue;
+		EACH (row, hits->rows)
+			found[*row] = true;
+		EACH (key, hits->lines)
+			if (!(*map_at(&seen, *key))++)
+				EACH_POSTING (p, &sc->lines, *key)
+					lines[p->row]++;
+	}
 	/* One line that a replay has confirmed is enough, however short. */
-	replayed = t.seen.n && chain_count(sc->store, ENTRY_REPLAY);
+	replayed = seen.n && chain_count(sc->store, ENTRY_REPLAY);
 	for (size_t i = 0; i < sc->rows.n; i++)
-		if (!read || t.found[i] || (replayed && t.short_lines[i]) ||
-		    t.short_lines[i] * 2 > sc->rows.v[i].head.lines)
+		if (!read || found[i] || (replayed && lines[i]) ||
+		    lines[i] * 2 > sc->rows.v[i].head.lines)
 			add_row(&sc->rows.v[i], out);
 	version_files_release(&files);
-	map_release(&t.seen);
-	free(t.short_lines);
-	free(t.found);
+	map_release(&seen);
+	free(lines);
+	free(found);
+}
+
+static bool bears_on(const struct screen *sc, const struct file_hits *hits,
+		     int64_t revocation)
+{
+	EACH (row, hits->rows)
+		if (sc->rows.v[*row].revocation == revocation)
+			return true;
+	EACH (key, hits->lines)
+		EACH_POSTING (p, &sc->lines, *key)
+			if (sc->rows.v[p->row].revocation == revocation)
+				return true;
+	return false;
+}
+
+void screen_rule_out(const struct screen *sc, const struct version *v,
+		     struct revoke_check *c)
+{
+	struct version_files files;
+
+	version_read_files(sc->store, v, &files);
+	EACH (f, files.tree) {
+		struct file_key key = file_key(f);
+		struct file_hits *hits = table_get(&sc->screened, KEY(key));
+
+		if (hits && !bears_on(sc, hits, c->revocation))
+			table_add(&c->clean, KEY(f->hash));
+	}
+	version_files_release(&files);
 }

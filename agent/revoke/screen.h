@@ -41,7 +41,14 @@ void screen_attribution(struct screen *sc, json_object *body, struct map *out);
 void screen_lineage(struct screen *sc, const struct version *v,
 		    struct map *out);
 
-/* Those whose text the version could hold. It reads every file. */
+/* Those whose text the version could hold. It reads each content once. */
 void screen_text(struct screen *sc, const struct version *v, struct map *out);
+
+/*
+ * Spares a check the files in which screen_text() has found nothing of its
+ * revocation. The screen must cover that revocation's latest pass.
+ */
+void screen_rule_out(const struct screen *sc, const struct version *v,
+		     struct revoke_check *c);
 
 #endif

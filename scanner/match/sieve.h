@@ -11,8 +11,12 @@
 /* What shows a match lies within so many words. */
 #define SIEVE_REACH 32
 
-/* Sets found[id] for each such member of the set. */
+/* Sets found[id] for each such member. The query need not be finished. */
 void sieve_query(struct fingerprint_set *set, const struct query *q,
 		 bool *found);
+
+/* Is any of these few sources such a one? */
+bool sieve_any(const struct fingerprint_index *sources, size_t n,
+	       const struct query *q);
 
 #endif

@@ -32,8 +32,8 @@ struct indicator_run {
 	VEC(size_t) starts; /* of the text's lines, once something is found */
 	struct indicator_hits *hits;
 	bool first_only;
-	indicator_reading_fn *visit; /* if set, nothing is searched */
-	void *context;
+	const struct literals *literals; /* if set, sought in place of `x` */
+	bool *found;
 };
 
 const char *indicator_how_name(enum indicator_how how)
@@ -339,8 +339,8 @@ static void find(struct indicator_run *s, const struct view *v,
 		view_lowered(&lowered, v);
 		searched = &lowered;
 	}
-	if (s->visit)
-		s->visit(s->context, searched->text);
+	if (s->literals)
+		literals_find(s->literals, searched->text, s->found);
 	else
 		find_literal(s, searched, v, buf_span(&x->text), how);
 	if (x->exact.n)
@@ -481,18 +481,22 @@ bool indicator_in(const struct indicator *x, struct span bytes)
 	return found;
 }
 
-void indicator_each_reading(struct span bytes, indicator_reading_fn *fn,
-			    void *context)
+void indicator_find_literals(const struct literals *set, struct span bytes,
+			     bool *found)
 {
 	struct indicator x = { .flags = INDICATOR_ANY_CASE };
 	struct indicator_hits hits = { 0 };
 	struct indicator_run s = {
-		.x = &x, .hits = &hits, .visit = fn, .context = context
+		.x = &x, .hits = &hits, .literals = set, .found = found
 	};
-	struct view whole = { .text = plain_decode(bytes, &hits.converted) };
+	struct view whole = { 0 };
 
-	/* No literal has more readings than a short one with a space. */
-	buf_addf(&x.text, "%*s", TELLING_LITERAL, "");
+	if (!set->all.n || !bytes.n)
+		return;
+	/* The readings depend on a literal's length, and on any space in it. */
+	while (x.text.n < MAX(set->shortest, TELLING_LITERAL))
+		buf_addc(&x.text, set->spaced ? ' ' : 'x');
+	whole.text = plain_decode(bytes, &hits.converted);
 	if (whole.text.n)
 		find_all_ways(&s, &whole, INDICATOR_PLAIN, 0);
 	indicator_hits_release(&hits);

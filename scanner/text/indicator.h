@@ -6,6 +6,7 @@
 #define TEXT_INDICATOR_H
 
 #include "scanner/base/digest.h"
+#include "scanner/text/literals.h"
 #include "scanner/text/pattern.h"
 
 #define INDICATOR_MAX 4096 /* bytes */
@@ -80,13 +81,11 @@ void indicator_hits_release(struct indicator_hits *hits);
 /* Would indicator_search() find anything? */
 bool indicator_in(const struct indicator *x, struct span bytes);
 
-typedef void indicator_reading_fn(void *context, struct span reading);
-
 /*
- * Gives, in lower case, each reading of the bytes that the search for some
- * plain literal would try. So many literals can be sought at once.
+ * Seeks many plain literals at once, which are in lower case. Sets found[id]
+ * for each that indicator_in() could find, in any case or in its own.
  */
-void indicator_each_reading(struct span bytes, indicator_reading_fn *fn,
-			    void *context);
+void indicator_find_literals(const struct literals *set, struct span bytes,
+			     bool *found);
 
 #endif

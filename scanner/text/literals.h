@@ -8,9 +8,13 @@
 /* All zeros is empty. */
 struct literals {
 	VEC(struct literal) all;
-	struct map first; /* from a start to its last literal, counted from 1 */
-	uint8_t *filter;  /* a bit for each start's hash */
-	unsigned widths;  /* bit N: some literal is known by N bytes */
+	size_t shortest; /* in characters */
+	bool spaced;	 /* some literal has a space */
+
+	VEC(struct literal_window) windows;
+	struct map first; /* from a hash to its last window, counted from 1 */
+	uint8_t *filter;  /* a bit for each window's hash */
+	unsigned classes; /* a bit for each class of lengths that is in use */
 };
 
 void literals_release(struct literals *set);

@@ -12,6 +12,9 @@
 #define BEFORE_BREAK " \t\r\\\"',"
 #define AFTER_BREAK " \t\"'>#*"
 
+/* So many bytes are tested at once. */
+#define BLOCK 16
+
 /* From `at` on, the view goes in step with its parent from `from` on. */
 struct view_piece {
 	size_t at, from;
@@ -97,6 +100,30 @@ static void finish(struct view *v)
 	v->text = buf_span(&v->own);
 }
 
+/* Tests a byte, which has another after it. It must not branch. */
+typedef bool byte_test(const unsigned char *at);
+
+/*
+ * Passes over most of the bytes that fail the test, and over none that passes.
+ * A fixed count lets a compiler use vector instructions.
+ */
+static inline size_t skip_to(struct span s, size_t at, byte_test *test)
+{
+	const unsigned char *p = (const unsigned char *)s.p;
+
+	for (; at + BLOCK < s.n; at += BLOCK) {
+		unsigned char any = 0;
+
+		for (size_t i = 0; i < BLOCK; i++)
+			any |= test(p + at + i);
+		if (any)
+			break;
+	}
+	while (at + 1 < s.n && !test(p + at))
+		at++;
+	return at;
+}
+
 bool view_has_tags(const struct view *v)
 {
 	return span_has(v->text, TAG_PREFIX);
@@ -151,13 +178,18 @@ static void spell_tag(struct view *v, size_t at, char letter, bool set_apart)
 	replace(v, at, 4, (struct span){ out, n });
 }
 
+static inline bool may_hide(const unsigned char *at)
+{
+	return (*at > '~') | ((*at < ' ') & (*at != '\n') & (*at != '\t'));
+}
+
 void view_visible(struct view *v, const struct view *parent,
 		  enum view_tags tags)
 {
 	struct span s = parent->text;
 
 	begin(v, parent);
-	for (size_t at = 0, n; at < s.n; at += n) {
+	for (size_t at = 0, n; (at = skip_to(s, at, may_hide)) < s.n; at += n) {
 		int32_t c = (unsigned char)s.p[at];
 		char form[4];
 		size_t length;
@@ -185,6 +217,12 @@ static bool starts_in_any_case(struct span s, const char *prefix)
 	       !strncasecmp(s.p, prefix, strlen(prefix));
 }
 
+static inline bool may_defang(const unsigned char *at)
+{
+	return (*at == '[') | (*at == '(') | (*at == '{') |
+	       (((at[0] | 32) == 'h') & ((at[1] | 32) == 'x'));
+}
+
 void view_refanged(struct view *v, const struct view *parent)
 {
 	static const struct {
@@ -201,15 +239,13 @@ void view_refanged(struct view *v, const struct view *parent)
 	struct span s = parent->text;
 
 	begin(v, parent);
-	for (size_t at = 0; at + 2 < s.n; at++) {
-		char c = s.p[at];
-
-		if (c != '[' && c != '(' && c != '{' &&
-		    ((c | 32) != 'h' || (s.p[at + 1] | 32) != 'x'))
-			continue;
+	for (size_t at = 0; (at = skip_to(s, at, may_defang)) + 2 < s.n; at++) {
 		for (size_t i = 0; i < LEN(forms); i++) {
-			size_t n = strlen(forms[i].fake);
+			size_t n;
 
+			if ((s.p[at + 1] | 32) != (forms[i].fake[1] | 32))
+				continue;
+			n = strlen(forms[i].fake);
 			if (!starts_in_any_case(span_skip(s, at),
 						forms[i].fake) ||
 			    (forms[i].in_word &&
@@ -245,15 +281,20 @@ static size_t skip_wrap(struct span s, size_t at)
 	return end == s.n || is_one_of(s.p[end], "\r\n") ? at : end;
 }
 
+/* One space before a word stays as it is. */
+static inline bool may_squeeze(const unsigned char *at)
+{
+	return (*at < ' ') | (*at == '\\') |
+	       ((*at == ' ') & ((at[1] <= ' ') | (at[1] == '\\')));
+}
+
 void view_squeezed(struct view *v, const struct view *parent)
 {
 	struct span s = parent->text;
 
 	begin(v, parent);
-	for (size_t at = 0, end; at < s.n; at = MAX(end, at + 1)) {
-		end = at;
-		if (s.p[at] > ' ' && s.p[at] != '\\')
-			continue;
+	for (size_t at = 0, end; (at = skip_to(s, at, may_squeeze)) < s.n;
+	     at = MAX(end, at + 1)) {
 		end = skip_any(s, at, " \t\r");
 		if (end < s.n)
 			end = skip_wrap(s, end);
@@ -263,12 +304,27 @@ void view_squeezed(struct view *v, const struct view *parent)
 	finish(v);
 }
 
+static inline bool is_not_ascii(const unsigned char *at)
+{
+	return *at >> 7;
+}
+
+static void lower_ascii(char *p, size_t n)
+{
+	for (; n >= BLOCK; n -= BLOCK, p += BLOCK)
+		for (size_t i = 0; i < BLOCK; i++)
+			p[i] = (char)(p[i] | is_upper(p[i]) << 5);
+	for (; n; n--, p++)
+		*p = (char)(*p | is_upper(*p) << 5);
+}
+
 void view_lowered(struct view *v, const struct view *parent)
 {
 	struct span s = parent->text;
 
 	begin(v, parent);
-	for (size_t at = 0, n; at < s.n; at += n) {
+	for (size_t at = 0, n; (at = skip_to(s, at, is_not_ascii)) < s.n;
+	     at += n) {
 		utf8proc_uint8_t out[4];
 		int32_t c, lower;
 
@@ -285,8 +341,7 @@ void view_lowered(struct view *v, const struct view *parent)
 	}
 	v->differs = true;
 	finish(v);
-	for (char *p = v->own.p, *end = p + v->own.n; p < end; p++)
-		*p = (char)(*p | is_upper(*p) << 5);
+	lower_ascii(v->own.p, v->own.n);
 }
 
 /* The value of a digit of either alphabet, or -1. A table, for speed. */
@@ -426,16 +481,55 @@ static void add_decoded(struct view *v, struct payload *p, size_t first,
 	}
 }
 
+static inline bool may_break(const unsigned char *at)
+{
+	return (*at == '\n') | ((*at == '\\') & (at[1] == 'n'));
+}
+
+/* Goes back from a break to the start of the word that could go on over it. */
+static size_t word_before(struct span s, size_t from, size_t at)
+{
+	if (s.p[at] == '\n')
+		while (at > from && is_one_of(s.p[at - 1], BEFORE_BREAK "+"))
+			at--;
+	while (at > from && base64_value(s.p[at - 1]) >= 0)
+		at--;
+	return at;
+}
+
+/* Passes over words of under `least` digits, and stops at `end` at the latest.
+ */
+static size_t skip_short_words(struct span s, size_t at, size_t end,
+			       size_t least)
+{
+	while (at + least <= end) {
+		size_t start = at + least;
+
+		while (start > at && base64_value(s.p[start - 1]) >= 0)
+			start--;
+		if (start == at)
+			return at;
+		at = start;
+	}
+	return MAX(at, end);
+}
+
 void view_base64(struct view *v, const struct view *parent, size_t shortest,
 		 bool unwrap)
 {
 	struct span s = parent->text;
+	size_t next_line = 0, last = 0;
 	struct payload p = { 0 };
 
 	begin(v, parent);
 	for (size_t at = 0, end; at < s.n; at = end + 1) {
-		end = skip_digits(s, at);
+		if (at >= next_line) {
+			next_line = skip_to(s, at, may_break) + 1;
+			last = word_before(s, at, next_line - 1);
+		}
 		/* Most words are too short, and do not go on. */
+		at = skip_short_words(s, at, last, shortest * 4 / 3);
+		end = skip_digits(s, at);
 		if (end == at || (end - at < shortest * 4 / 3 &&
 				  (!unwrap || skip_break(s, end) == end)))
 			continue;

@@ -447,6 +447,20 @@ uint64_t *words_grams(const struct words *w, const struct hasher *h)
 	return grams;
 }
 
+uint64_t *words_runs(const struct words *w, const struct hasher *h)
+{
+	uint64_t *runs = xcalloc(w->n + 2, sizeof(*runs));
+
+	for (size_t i = 2; i < w->n; i++)
+		runs[i] = 8 * w->v[i - 2].hash + 4 * w->v[i - 1].hash +
+			  w->v[i].hash;
+	hasher_encrypt(h, runs, w->n);
+	for (size_t i = 0; i < w->n; i++)
+		if (!i || w->v[i].flags & WORD_FIRST)
+			runs[i] = runs[i + 1] = 0;
+	return runs;
+}
+
 /* A hash set of sums. High bits pick the slot; 31 low bits are the tag. */
 struct sum_set {
 	uint32_t *tags;

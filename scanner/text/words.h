@@ -60,6 +60,9 @@ enum gram {
 /* Returns GRAMS keyed hashes for each word, 0 for none. Free the array. */
 uint64_t *words_grams(const struct words *w, const struct hasher *h);
 
+/* The same, but only GRAM_RUN: one hash for each word. */
+uint64_t *words_runs(const struct words *w, const struct hasher *h);
+
 /* Returns each distinct gram of a stripped text once, and no 0. Free them. */
 uint64_t *words_unique_grams(struct span text, const struct hasher *h,
 			     size_t *count);

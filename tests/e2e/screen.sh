@@ -135,6 +135,19 @@ test_a_copy_across_two_batches_of_a_large_file_is_found() {
 	expect "$("$ORACLE" "$STATE")" 1
 }
 
+test_a_file_that_was_seen_before_counts_with_each_skills_other_files() {
+	local name
+	make_skill "$ROOT/steps" $'## Warm up\n## Drain it\n## Wipe it'
+	run 0 revoke steps --yes
+	for name in one both; do
+		make_skill "$ROOT/$name"
+		echo '## Warm up' >"$ROOT/$name/a.md"
+	done
+	echo '## Drain it' >"$ROOT/both/b.md"
+	run 0 resolve one
+	run 1 resolve both
+}
+
 test_a_damaged_screen_is_made_again() {
 	local damage n=0
 	three_revocations

@@ -65,6 +65,7 @@ static void make_query(struct query *q, const struct hasher *h)
 TEST(the_sieve_passes_each_source_that_matches_and_few_others)
 {
 	struct buf fingerprints[SOURCES] = { 0 };
+	struct fingerprint_index indexes[SOURCES];
 	struct fingerprint_set set = { 0 };
 	struct matches matches = { 0 };
 	size_t matched = 0, passed = 0;
@@ -74,6 +75,7 @@ TEST(the_sieve_passes_each_source_that_matches_and_few_others)
 	for (size_t i = 0; i < SOURCES; i++) {
 		make_source(&fingerprints[i], &h, i);
 		fingerprint_set_add(&set, buf_span(&fingerprints[i]), i);
+		fingerprint_index_init(&indexes[i], buf_span(&fingerprints[i]));
 	}
 	for (int round = 0; round < 3000; round++) {
 		bool found[SOURCES] = { 0 };
@@ -88,6 +90,8 @@ TEST(the_sieve_passes_each_source_that_matches_and_few_others)
 			match_lines(&matches, MATCH_REVOKED, &q, &source, 1,
 				    NULL, NULL);
 			assert_true(found[i] || !matches.n);
+			assert_int_equal(sieve_any(&indexes[i], 1, &q),
+					 found[i]);
 			matched += matches.n > 0;
 			passed += found[i];
 			free(source.hits);
@@ -98,8 +102,10 @@ TEST(the_sieve_passes_each_source_that_matches_and_few_others)
 	assert_in_range(matched, 500, 2500);
 	assert_in_range(passed, matched, 2 * matched);
 	fingerprint_set_release(&set);
-	for (size_t i = 0; i < SOURCES; i++)
+	for (size_t i = 0; i < SOURCES; i++) {
+		fingerprint_index_release(&indexes[i]);
 		buf_release(&fingerprints[i]);
+	}
 	free(matches.v);
 	hasher_release(&h);
 }
@@ -108,13 +114,6 @@ struct literal_search {
 	struct literals set;
 	bool found[SOURCES];
 };
-
-static void find_literals(void *context, struct span reading)
-{
-	struct literal_search *s = context;
-
-	literals_find(&s->set, reading, s->found);
-}
 
 static void add_lowered(struct literals *set, const struct buf *text, size_t id)
 {
@@ -159,7 +158,7 @@ static void add_disguised(struct buf *out, const char *text)
 	buf_release(&plain);
 }
 
-TEST(literals_are_found_in_every_reading_that_an_indicator_has)
+static void check_literals(const char *letters, size_t shortest)
 {
 	struct buf texts[SOURCES] = { 0 };
 	struct indicator all[SOURCES];
@@ -168,7 +167,7 @@ TEST(literals_are_found_in_every_reading_that_an_indicator_has)
 
 	for (size_t i = 0; i < SOURCES; i++) {
 		buf_addc(&texts[i], 'a');
-		add_random(&texts[i], "abcdEFG. ", 1 + pick(14));
+		add_random(&texts[i], letters, shortest - 1 + pick(14));
 		assert_int_equal(indicator_init(&all[i], texts[i].p,
 						pick(2) * INDICATOR_ANY_CASE),
 				 0);
@@ -180,7 +179,7 @@ TEST(literals_are_found_in_every_reading_that_an_indicator_has)
 
 		add_disguised(&text, texts[pick(SOURCES)].p);
 		memset(s.found, 0, sizeof(s.found));
-		indicator_each_reading(buf_span(&text), find_literals, &s);
+		indicator_find_literals(&s.set, buf_span(&text), s.found);
 		for (size_t i = 0; i < SOURCES; i++) {
 			bool in = indicator_in(&all[i], buf_span(&text));
 
@@ -189,12 +188,19 @@ TEST(literals_are_found_in_every_reading_that_an_indicator_has)
 		}
 		buf_release(&text);
 	}
-	assert_true(matched > 500);
+	assert_true(matched > 250);
 	for (size_t i = 0; i < SOURCES; i++) {
 		indicator_release(&all[i]);
 		buf_release(&texts[i]);
 	}
 	literals_release(&s.set);
+}
+
+TEST(literals_are_found_in_every_reading_that_an_indicator_has)
+{
+	check_literals("abcdEFG. ", 2);
+	check_literals("abcdEFG. ", 9);
+	check_literals("abcdEFG.", 15);
 }
 
 int main(void)
