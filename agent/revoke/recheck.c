@@ -19,6 +19,7 @@ enum { NEW_ATTRIBUTION = 1, NEW_OTHER = 2, NEW_DEFERRED = 4 };
 /* The entries since the last check. */
 struct new_entries {
 	struct store *store;
+	int64_t since;	    /* the last entry that had been checked */
 	struct map skills;  /* to their NEW_ flags */
 	VEC(int64_t) order; /* the same skills, by their first entry */
 	bool revoked;	    /* one may change what a revocation covers */
@@ -77,21 +78,89 @@ static bool add_entry(void *context, const struct entry *e)
 	return true;
 }
 
-/* Takes the version's size from the budget, if that much is left. */
-static bool can_afford(struct store *s, const struct version *v,
-		       int64_t *budget)
+/* Takes the files' size from the budget, if that much is left. */
+static bool can_afford_files(const struct tree *files, int64_t *budget)
 {
-	struct version_files files;
 	int64_t size = 0;
 
-	version_read_files(s, v, &files);
-	EACH (f, files.tree)
+	EACH (f, *files)
 		size += tree_has_content(f) ? f->size : 0;
-	version_files_release(&files);
 	if (size > *budget)
 		return false;
 	*budget -= size;
 	return true;
+}
+
+static bool can_afford(struct store *s, const struct version *v,
+		       int64_t *budget)
+{
+	struct version_files files;
+	bool can;
+
+	version_read_files(s, v, &files);
+	can = can_afford_files(&files.tree, budget);
+	version_files_release(&files);
+	return can;
+}
+
+static bool is_latest(struct store *s, int64_t skill, int64_t number)
+{
+	struct version v;
+	bool latest = version_latest(s, skill, &v) && v.number == number;
+
+	version_release(&v);
+	return latest;
+}
+
+/*
+ * Has the parent of `v` been searched under every revocation, with nothing
+ * found? A lineage, a replay or damage could have hidden a find.
+ */
+static bool is_clean_parent(struct new_entries *n, const struct version *parent,
+			    const struct version *v)
+{
+	struct taints taints = { 0 };
+	struct map bearing = { 0 };
+	struct store *s = n->store;
+	bool clean = v->kind == KIND_SKILL && parent->kind == KIND_SKILL &&
+		     parent->change != CHANGE_REMOVED &&
+		     parent->seq <= n->since && v->seq > n->since &&
+		     (parent->skill == v->skill ||
+		      is_latest(s, parent->skill, parent->number)) &&
+		     !recheck_pending_has(s, parent->skill) &&
+		     !chain_last(s, ENTRY_REPLAY) &&
+		     taints_get(s, parent, &taints);
+
+	if (clean)
+		screen_lineage(n->screen, parent, &bearing);
+	clean = clean && !bearing.n;
+	map_release(&bearing);
+	free(taints.v);
+	return clean;
+}
+
+/* An edit or a checkout of a clean skill costs only the files that are new. */
+static bool adds_nothing(struct new_entries *n, const struct version *v)
+{
+	struct version_files before = { 0 }, now = { 0 };
+	struct tree changed = { 0 }; /* borrowed */
+	struct version parent = { 0 };
+	bool nothing = version_parent(n->store, v, &parent) &&
+		       is_clean_parent(n, &parent, v) &&
+		       version_read_files(n->store, &parent, &before) == 0 &&
+		       version_read_files(n->store, v, &now) == 0;
+
+	EACH (f, now.tree)
+		if (f->link ||
+		    !tree_same_file(f, tree_find(&before.tree, f->path)))
+			PUSH(changed, *f);
+	nothing = nothing && can_afford_files(&changed, &n->budget) &&
+		  screen_finds_nothing(n->screen, &changed);
+	free(changed.v);
+	version_files_release(&now);
+	version_files_release(&before);
+	version_release(&parent);
+	return nothing;
 }
 
 /* Finds the revocations that the skill's new entries could bear on. */
@@ -104,7 +173,8 @@ static void screen_skill(struct new_entries *n, int64_t skill)
 	if (!version_latest(n->store, skill, &v))
 		return;
 	screen_lineage(screen_of(n), &v, &bearing);
-	if ((*kinds & NEW_OTHER) && v.change != CHANGE_REMOVED) {
+	if ((*kinds & NEW_OTHER) && v.change != CHANGE_REMOVED &&
+	    !adds_nothing(n, &v)) {
 		if (can_afford(n->store, &v, &n->budget)) {
 			screen_text(n->screen, &v, &bearing);
 		} else {
@@ -238,8 +308,10 @@ static void screen_entries(struct store *s, struct new_entries *n)
 
 void recheck_new_entries(struct store *s)
 {
-	struct new_entries n = { .store = s, .budget = SEARCH_MAX };
 	int64_t seq = store_get(s, META_RECHECKED), head = chain_head(s).seq;
+	struct new_entries n = { .store = s,
+				 .since = seq,
+				 .budget = SEARCH_MAX };
 
 	if (!revocations_exist(s) || (seq == head && screen_rows_stamp(s)))
 		return;
@@ -339,15 +411,6 @@ int recheck_version(struct store *s, const struct revocations *list,
 	bool screened = list->n > FEW && revocations_are_sound(s);
 
 	return search(s, screened ? current_screen(s) : NULL, list, v, 1, out);
-}
-
-static bool is_latest(struct store *s, int64_t skill, int64_t number)
-{
-	struct version v;
-	bool latest = version_latest(s, skill, &v) && v.number == number;
-
-	version_release(&v);
-	return latest;
 }
 
 /* The lineage may have changed since the search, so the stored match wins. */

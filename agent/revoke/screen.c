@@ -157,6 +157,8 @@ struct screen *screen_get(struct store *s)
 		hasher_init(&sc.hasher, &key);
 		sc.complete = stamp && screen_rows_each(s, load_row, &sc);
 	}
+	if (sc.screened.n > SCREENED_MAX)
+		table_release(&sc.screened, file_hits_free);
 	sc.store = s;
 	return &sc;
 }
@@ -377,8 +379,6 @@ void screen_text(struct screen *sc, const struct version *v, struct map *out)
 	bool read = version_read_files(sc->store, v, &files) == 0, replayed;
 	struct map seen = { 0 };
 
-	if (sc->screened.n > SCREENED_MAX)
-		table_release(&sc->screened, file_hits_free);
 	EACH (f, files.tree) {
 		const struct file_hits *hits = screen_file(sc, f);
 
@@ -403,6 +403,22 @@ void screen_text(struct screen *sc, const struct version *v, struct map *out)
 	map_release(&seen);
 	free(lines);
 	free(found);
+}
+
+bool screen_finds_nothing(struct screen *sc, const struct tree *files)
+{
+	bool *found = xcalloc(sc->rows.n, sizeof(*found)), nothing = true;
+
+	EACH (f, *files) {
+		const struct file_hits *hits = screen_file(sc, f);
+
+		indicator_find_literals(&sc->literals, span_of(f->link), found);
+		nothing &= hits ? !hits->rows.n && !hits->lines.n
+				: !tree_has_content(f);
+	}
+	nothing &= !memchr(found, true, sc->rows.n);
+	free(found);
+	return nothing;
 }
 
 static bool bears_on(const struct screen *sc, const struct file_hits *hits,

@@ -44,6 +44,9 @@ void screen_lineage(struct screen *sc, const struct version *v,
 /* Those whose text the version could hold. It reads each content once. */
 void screen_text(struct screen *sc, const struct version *v, struct map *out);
 
+/* Do these files have no piece of any revoked text, not even a short line? */
+bool screen_finds_nothing(struct screen *sc, const struct tree *files);
+
 /*
  * Spares a check the files in which screen_text() has found nothing of its
  * revocation. The screen must cover that revocation's latest pass.

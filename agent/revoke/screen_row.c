@@ -163,6 +163,8 @@ static void add_lineage(struct row_maker *m, const struct screen_packs *packs)
 	add_addresses(m, &c->source.addresses);
 	add_addresses(m, &c->source.packs);
 	add_packs(m, packs);
+	if (c->source.skill)
+		add_skill(m, c->source.skill);
 	EACH (line, c->source.matches)
 		add_skill(m, line->skill);
 	table_each_key(&c->descendants.citing_skills, add_citing_skill, m);

@@ -148,6 +148,33 @@ test_a_file_that_was_seen_before_counts_with_each_skills_other_files() {
 	run 1 resolve both
 }
 
+test_an_edit_counts_with_the_files_that_it_left_alone() {
+	make_skill "$ROOT/steps" $'## Warm up\n## Drain it\n## Wipe it'
+	run 0 revoke steps --yes
+	make_skill "$ROOT/grows" '## Warm up'
+	run 0 resolve grows
+	echo '## Drain it' >"$ROOT/grows/b.md"
+	run 1 resolve grows
+	echo "$VACUUM" >"$ROOT/grows/c.md"
+	run 1 resolve grows
+}
+
+test_a_new_worktree_gets_the_verdicts_of_the_full_check() {
+	local repo=~/app
+	export SKILLTRAIL_ROOTS=$repo/skills:~/tree/skills
+	make_skill "$repo/skills/good" "$ROTATE"
+	make_skill "$repo/skills/alike" "$PURGE"
+	git -C "$repo" init -q
+	git -C "$repo" add .
+	git -C "$repo" -c user.name=a -c user.email=a@b commit -qm one
+	echo "$PURGE" >~/page
+	run 0 revoke "$PAGE" --text ~/page --yes
+	expect "$("$ORACLE" "$STATE")" 1
+	git -C "$repo" worktree add -q ~/tree
+	run 0 sync
+	expect "$("$ORACLE" "$STATE")" 2
+}
+
 test_a_damaged_screen_is_made_again() {
 	local damage n=0
 	three_revocations
