@@ -260,6 +260,9 @@ void fingerprint_index_probe(const struct fingerprint_index *index,
 /* To merge a value costs about as much as so many probes. */
 #define MERGE_COST 2
 
+/* The merged values outgrow the cache, and are fetched so many probes ahead. */
+#define AHEAD ((size_t)8)
+
 struct set_member {
 	struct fingerprint_index index;
 	size_t id;
@@ -360,8 +363,14 @@ void fingerprint_set_probe(struct fingerprint_set *set, const uint64_t *grams,
 	if (!set->starts && set->probed > MERGE_COST * (set->count + VALUES) &&
 	    set->blocks.n <= VALUES && set->count <= UINT32_MAX)
 		merge(set);
-	for (size_t i = 0; set->starts && i < n; i++)
+	for (size_t i = 0; set->starts && i < n; i++) {
+		uint16_t far = (uint16_t)grams[MIN(i + 2 * AHEAD, n - 1)];
+		uint16_t near = (uint16_t)grams[MIN(i + AHEAD, n - 1)];
+
+		__builtin_prefetch(set->starts + far);
+		__builtin_prefetch(set->places + set->starts[near]);
 		probe_merged(set, grams[i], i, fn, context);
+	}
 	if (set->starts)
 		return;
 	EACH (b, set->blocks) {

@@ -60,16 +60,17 @@ static uint64_t scramble(uint64_t x)
 
 uint64_t hasher_word(const struct hasher *h, struct span word)
 {
-	uint64_t sum = word.n;
+	uint64_t sum = word.n, term;
+	size_t i = 0;
 
-	for (size_t i = 0; i < word.n;) {
-		uint64_t term = 0;
-
-		for (size_t end = MIN(i + 7, word.n); i < end; i++)
-			term = term << 8 | (unsigned char)word.p[i];
-		sum = horner_step(sum, h->point, term);
+	/* A term is seven bytes, high byte first. The last may be shorter. */
+	for (; i + sizeof(term) <= word.n; i += 7) {
+		memcpy(&term, word.p + i, sizeof(term));
+		sum = horner_step(sum, h->point, be64toh(term) >> 8);
 	}
-	return scramble(sum);
+	for (term = 0; i < word.n; i++)
+		term = term << 8 | (unsigned char)word.p[i];
+	return scramble(word.n ? horner_step(sum, h->point, term) : sum);
 }
 
 void hasher_encrypt(const struct hasher *h, uint64_t *values, size_t n)

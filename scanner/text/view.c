@@ -178,9 +178,16 @@ static void spell_tag(struct view *v, size_t at, char letter, bool set_apart)
 	replace(v, at, 4, (struct span){ out, n });
 }
 
+/* Most bytes of a binary file start no character of UTF-8. */
+static inline bool may_be_wide(const unsigned char *at)
+{
+	return (at[0] >= 0xc2) & (at[0] <= 0xf4) & ((at[1] & 0xc0) == 0x80);
+}
+
 static inline bool may_hide(const unsigned char *at)
 {
-	return (*at > '~') | ((*at < ' ') & (*at != '\n') & (*at != '\t'));
+	return may_be_wide(at) | (*at == 0x7f) |
+	       ((*at < ' ') & (*at != '\n') & (*at != '\t'));
 }
 
 void view_visible(struct view *v, const struct view *parent,
@@ -203,7 +210,7 @@ void view_visible(struct view *v, const struct view *parent,
 		if (tags && c >= TAG_BASE + '\t' && c <= TAG_BASE + '~')
 			spell_tag(v, at, (char)MAX(c - TAG_BASE, ' '),
 				  tags == TAGS_SET_APART);
-		else if (view_is_unseen(c))
+		else if (c < 0x80 || view_is_unseen(c))
 			replace(v, at, n, span_of(""));
 		else if ((length = ascii_form(c, form)))
 			replace(v, at, n, (struct span){ form, length });
@@ -262,7 +269,8 @@ void view_refanged(struct view *v, const struct view *parent)
 
 static size_t skip_any(struct span s, size_t at, const char *set)
 {
-	while (at < s.n && is_one_of(s.p[at], set))
+	/* No set has a letter, at which most calls end. */
+	while (at < s.n && !is_alpha(s.p[at]) && is_one_of(s.p[at], set))
 		at++;
 	return at;
 }
@@ -284,7 +292,7 @@ static size_t skip_wrap(struct span s, size_t at)
 /* One space before a word stays as it is. */
 static inline bool may_squeeze(const unsigned char *at)
 {
-	return (*at < ' ') | (*at == '\\') |
+	return (*at == '\t') | (*at == '\n') | (*at == '\r') | (*at == '\\') |
 	       ((*at == ' ') & ((at[1] <= ' ') | (at[1] == '\\')));
 }
 
@@ -304,11 +312,6 @@ void view_squeezed(struct view *v, const struct view *parent)
 	finish(v);
 }
 
-static inline bool is_not_ascii(const unsigned char *at)
-{
-	return *at >> 7;
-}
-
 static void lower_ascii(char *p, size_t n)
 {
 	for (; n >= BLOCK; n -= BLOCK, p += BLOCK)
@@ -323,7 +326,7 @@ void view_lowered(struct view *v, const struct view *parent)
 	struct span s = parent->text;
 
 	begin(v, parent);
-	for (size_t at = 0, n; (at = skip_to(s, at, is_not_ascii)) < s.n;
+	for (size_t at = 0, n; (at = skip_to(s, at, may_be_wide)) < s.n;
 	     at += n) {
 		utf8proc_uint8_t out[4];
 		int32_t c, lower;
