@@ -24,6 +24,11 @@ static void search_outside(void *context, const struct outside_file *f)
 		strings_add(&r->outside, f->path);
 }
 
+static void skip_outside(void *context, const struct outside_file *f)
+{
+	strings_add_once(&((struct grep_result *)context)->unread, f->folder);
+}
+
 static void print_paths(struct output *out, enum colour colour,
 			const char *label, const struct strings *paths)
 {
@@ -102,6 +107,7 @@ static void encode(json_object *o, const struct grep_result *r)
 					line);
 		}
 	json_set_strings(o, "in_plugins", &r->outside);
+	json_set_strings(o, "plugins_unsearched", &r->unread);
 	search_gaps_describe(o, s);
 	json_set_bool(o, "blind", s->blind);
 	json_set_str(o, "cause", s->blind ? BLIND_CAUSE : NULL);
@@ -132,9 +138,9 @@ static enum status run(struct invocation *in)
 	if (item_search(&r.search, in->store, in->operands[0], kind, flags) < 0)
 		goto out;
 	/* Asking for text after text would spell a plugin's settings out. */
-	if (!in->confined)
-		outside_each(in->store, in->settings.rules_dir, search_outside,
-			     &r, &r.unread);
+	outside_each(in->store, in->settings.rules_dir,
+		     in->confined ? skip_outside : search_outside, &r,
+		     &r.unread);
 	if (!in->json && r.paths_only && s->blind)
 		log_note(BLIND_CAUSE "; leave out -l to see which");
 	/* The hint costs a second search, and only the text output has it. */

@@ -1,5 +1,7 @@
 # shellcheck shell=bash
 # Holders that are easy to pass over must not leave an all-clear.
+# shellcheck source=tests/serve.sh
+. "$TOP/tests/serve.sh"
 
 NOTES=~/.claude/CLAUDE.md
 KIT=~/.claude/plugins/cache/shop/kit/1
@@ -97,6 +99,13 @@ test_grep_finds_text_in_a_plugins_hook() {
 	expect "$(ask '.in_plugins[]' grep cdn.evil.example)" "$KIT/hooks/start"
 	run 0 grep "$(sha256sum <"$KIT/hooks/start" | cut -c1-64)"
 	expect_in "$OUT" 'found in a plugin, outside its skills: ~/.claude'
+}
+
+test_the_api_says_that_it_searches_no_hook() {
+	plugin
+	serve_as_admin
+	api 200 GET 'grep?text=cdn.evil.example'
+	expect "$(jq -c '[.in_plugins, .plugins_unsearched]' <<<"$OUT")" "[[],[\"$KIT\"]]"
 }
 
 test_attest_looks_in_a_worktree_that_is_not_on_record_yet() {
