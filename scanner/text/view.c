@@ -126,7 +126,8 @@ static inline size_t skip_to(struct span s, size_t at, byte_test *test)
 
 bool view_has_tags(const struct view *v)
 {
-	return span_has(v->text, TAG_PREFIX);
+	return v->text.n && memchr(v->text.p, TAG_PREFIX[0], v->text.n) &&
+	       span_has(v->text, TAG_PREFIX);
 }
 
 bool view_is_unseen(int32_t c)
@@ -267,11 +268,16 @@ void view_refanged(struct view *v, const struct view *parent)
 	finish(v);
 }
 
-static size_t skip_any(struct span s, size_t at, const char *set)
+static inline size_t skip_any(struct span s, size_t at, const char *set)
 {
-	/* No set has a letter, at which most calls end. */
-	while (at < s.n && !is_alpha(s.p[at]) && is_one_of(s.p[at], set))
-		at++;
+	for (; at < s.n; at++) {
+		const char *c = set; /* is_one_of() would cost a call */
+
+		while (*c && *c != s.p[at])
+			c++;
+		if (!*c)
+			break;
+	}
 	return at;
 }
 
@@ -347,20 +353,25 @@ void view_lowered(struct view *v, const struct view *parent)
 	lower_ascii(v->own.p, v->own.n);
 }
 
-/* The value of a digit of either alphabet, or -1. A table, for speed. */
-static int base64_value(char c)
+static void fill_base64_values(int values[static 256])
 {
 	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 				     "abcdefghijklmnopqrstuvwxyz0123456789+/";
+
+	memset(values, -1, 256 * sizeof(*values));
+	for (int i = 0; digits[i]; i++)
+		values[(unsigned char)digits[i]] = i;
+	values['-'] = values['+'];
+	values['_'] = values['/'];
+}
+
+/* The value of a digit of either alphabet, or -1. A table, for speed. */
+static inline int base64_value(char c)
+{
 	static int values[256];
 
-	if (!values[0]) {
-		memset(values, -1, sizeof(values));
-		for (int i = 0; digits[i]; i++)
-			values[(unsigned char)digits[i]] = i;
-		values['-'] = values['+'];
-		values['_'] = values['/'];
-	}
+	if (!values[0])
+		fill_base64_values(values);
 	return values[(unsigned char)c];
 }
 
