@@ -197,11 +197,11 @@ test_damage_behind_a_running_watcher_is_not_hidden_by_the_screen() {
 }
 
 test_a_plugins_cached_copy_that_comes_later_is_a_part_of_the_source() {
-	local cache=~/.claude/plugins/cache/shop/kit/1 source=~/shop/kit/skills/triage
+	local cache=~/.claude/plugins/cache/shop/kit/1 origin=~/shop/kit/skills/triage
 	export SKILLTRAIL_ROOTS=~/shop/kit/skills
-	make_skill "$source" "$PURGE"
+	make_skill "$origin" "$PURGE"
 	run 0 revoke triage --yes
-	make_skill "$source" "$PURGE"
+	make_skill "$origin" "$PURGE"
 	make_skill "$cache/skills/triage" "$ROTATE"
 	run 0 sync
 	mkdir ~/shop/.claude-plugin
