@@ -161,7 +161,7 @@ static void mark_payloads(const struct lines *lines, const uint8_t *encoded,
 		size_t first = line_of(lines, payload->first);
 		size_t n = line_of(lines, payload->last) + 1 - first;
 
-		if (memchr(encoded + first, true, n))
+		if (memchr(encoded + first, 1, n))
 			memset(marks + first, true, n);
 	}
 	free(payloads.v);
@@ -184,7 +184,7 @@ static bool mark_matches(const struct containing *c, const struct lines *lines,
 			marks[i] = true;
 			encoded[i] |= hit->how == INDICATOR_BASE64;
 		}
-	if (lines->n && memchr(encoded, true, lines->n))
+	if (lines->n && memchr(encoded, 1, lines->n))
 		mark_payloads(lines, encoded, marks);
 	indicator_hits_release(&hits);
 	free(encoded);

@@ -416,7 +416,7 @@ bool screen_finds_nothing(struct screen *sc, const struct tree *files)
 		nothing &= hits ? !hits->rows.n && !hits->lines.n
 				: !tree_has_content(f);
 	}
-	nothing &= !memchr(found, true, sc->rows.n);
+	nothing &= !memchr(found, 1, sc->rows.n);
 	free(found);
 	return nothing;
 }

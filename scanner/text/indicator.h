@@ -22,9 +22,9 @@ enum indicator_flag {
 };
 
 struct indicator {
-	unsigned flags;
 	/* What is looked for: not defanged, and in lower case for any case. */
 	struct buf text;
+	unsigned flags;
 	bool defanged;	/* as it was given */
 	bool is_digest; /* the text is a SHA-256, and this is its value: */
 	struct digest digest;
