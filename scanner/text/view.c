@@ -126,7 +126,8 @@ static inline size_t skip_to(struct span s, size_t at, byte_test *test)
 
 bool view_has_tags(const struct view *v)
 {
-	return v->text.n && memchr(v->text.p, TAG_PREFIX[0], v->text.n) &&
+	return v->text.n &&
+	       memchr(v->text.p, (uint8_t)*TAG_PREFIX, v->text.n) &&
 	       span_has(v->text, TAG_PREFIX);
 }
 
