@@ -142,7 +142,7 @@ static void list_actors(struct busy *b)
 		    describe_git(&a, &p->argv))
 			describe_command(&a, &p->argv);
 		if (!a.git && (a.updates || writes_anywhere(&a.action)
-				       ? process_has_other_home(p)
+				       ? process_is_foreign(p)
 				       : !a.action.targets.n)) {
 			actor_release(&a);
 			continue;

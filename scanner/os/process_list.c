@@ -133,7 +133,7 @@ void process_list_release(struct process_list *list)
 }
 
 /* An environment holds secrets, so it is wiped after use. */
-bool process_has_other_home(const struct listed_process *p)
+bool process_is_foreign(const struct listed_process *p)
 {
 	int proc = open("/proc", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct buf text = { 0 };
@@ -141,6 +141,9 @@ bool process_has_other_home(const struct listed_process *p)
 	struct stat ours, theirs;
 	bool other = false;
 
+	/* One that has ended since it was listed has no arguments either. */
+	if (!rest.n)
+		other = !read_text(proc, p->pid, "cmdline", &text).n;
 	while (path_home() && span_cut(&rest, '\0', &variable))
 		if (span_starts(variable, "HOME="))
 			other = stat(path_home(), &ours) == 0 &&

@@ -26,7 +26,7 @@ struct process_list {
 void process_list_get(struct process_list *out, int64_t age);
 void process_list_release(struct process_list *list);
 
-/* Was the process started with a HOME, and with another one than ours? */
-bool process_has_other_home(const struct listed_process *p);
+/* Has the process ended, or was it started with another HOME than ours? */
+bool process_is_foreign(const struct listed_process *p);
 
 #endif
