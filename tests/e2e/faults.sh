@@ -35,6 +35,7 @@ at_every_step() {
 			echo "$how at $n: status $status: $(cat "$TMPDIR/said")"
 			case $how:$status in
 			*:0 | kill:137) ;;
+			*:1) grep -qE 'FAILED|NOT BLOCKED|not everything is back' "$TMPDIR/said" ;;
 			*:2) expect_in "$(cat "$TMPDIR/said")" 'skilltrail: ' ;;
 			*) fail "status $status" ;;
 			esac
