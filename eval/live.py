@@ -14,10 +14,10 @@ from dataclasses import asdict, dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 import tables
-from live_host import prepare, run_inside, version
+from live_host import (argument_parser, prepare, run_inside, version,
+                       work_folder)
 from live_lab import PROGRAMS, Lab
 from live_layout import KINDS, Layout, add_skills, make_project
 from live_plugins import add_plugins
@@ -198,23 +198,15 @@ def main() -> None:
         top, seed, name = sys.argv[2:]
         print(json.dumps(asdict(_compare(Path(top), int(seed), name))))
         return
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
-    parser.add_argument("--harnesses", metavar="DIR",
-                        help="the folder with claude and codex")
+    parser = argument_parser(__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--layouts", type=int, default=8, metavar="N",
                         help="of each kind, for each harness")
     parser.add_argument("--only", default="*", metavar="PATTERN",
                         help="a layout such as codex/links/0; may have a *")
-    parser.add_argument("--keep", type=Path, metavar="DIR",
-                        help="build in this new folder, and leave it")
-    parser.add_argument("--write", type=Path, metavar="README")
     args = parser.parse_args()
-    with TemporaryDirectory() as work:
-        if args.keep:
-            args.keep.mkdir()
-        if not _measure(args, Path(args.keep or work).resolve()):
+    with work_folder(args.keep) as work:
+        if not _measure(args, work):
             raise RuntimeError(f"agreement is under {TARGET:.0%}")
 
 

@@ -1,11 +1,15 @@
 """Finds the real harnesses, and starts a script in a lab of its own."""
 
+import argparse
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from live_lab import PROGRAMS, isolated
 
@@ -51,6 +55,28 @@ def version(work: Path, path: str, harness: str) -> str:
         print(f"note: {harness} is {found[0]}, and its profile is for "
               + _checked(harness))
     return found[0]
+
+
+def argument_parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("program", type=Path)
+    parser.add_argument("--harnesses", metavar="DIR",
+                        help="the folder with claude and codex")
+    parser.add_argument("--keep", type=Path, metavar="DIR",
+                        help="work in this new folder, and leave it")
+    parser.add_argument("--write", type=Path, metavar="README")
+    return parser
+
+
+@contextmanager
+def work_folder(keep: Path | None) -> Iterator[Path]:
+    """Makes the folder `keep`, or else a temporary one."""
+    if keep:
+        keep.mkdir()
+        yield keep.resolve()
+    else:
+        with TemporaryDirectory() as work:
+            yield Path(work).resolve()
 
 
 def prepare(work: Path, program: Path, harnesses: str | None) -> str:

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import tables
-from live_host import prepare, run_inside, version
+from live_host import (argument_parser, prepare, run_inside, version,
+                       work_folder)
 from live_lab import Lab
 from live_model import PORT, Call, Model, strings
 
@@ -220,18 +220,10 @@ def main() -> None:
     if sys.argv[1:2] == ["--inside"]:
         print(json.dumps(asdict(_play(Path(sys.argv[2]), sys.argv[3]))))
         return
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program", type=Path)
-    parser.add_argument("--harnesses", metavar="DIR",
-                        help="the folder with claude and codex")
-    parser.add_argument("--keep", type=Path, metavar="DIR",
-                        help="play in this new folder, and leave it")
-    parser.add_argument("--write", type=Path, metavar="README")
+    parser = argument_parser(__doc__)
     args = parser.parse_args()
-    with TemporaryDirectory() as work:
-        if args.keep:
-            args.keep.mkdir()
-        _measure(args, Path(args.keep or work).resolve())
+    with work_folder(args.keep) as work:
+        _measure(args, work)
 
 
 if __name__ == "__main__":
