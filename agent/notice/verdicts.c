@@ -49,11 +49,16 @@ json_object *verdicts_sarif_new(void)
 
 	sarif_add_rule(
 		log, "DARK",
-		"A skill that instructions name exists, but will not load");
+		"A skill that instructions name exists, but will not load",
+		"The message has the cause and any fix. Make the skill load, "
+		"or take its name out of the instructions.");
 	sarif_add_rule(log, "DUPLICATE",
-		       "Distinct skills claim a name that instructions use");
+		       "Distinct skills claim a name that instructions use",
+		       "Rename or remove all but one of the skills.");
 	sarif_add_rule(log, "GONE",
-		       "A skill that instructions name is no longer there");
+		       "A skill that instructions name is no longer there",
+		       "Bring the skill back, or take its name out of the "
+		       "instructions.");
 	return log;
 }
 
@@ -70,6 +75,7 @@ void verdicts_sarif_add(json_object *log, const struct project *project,
 			.rule = verdict_name(r->kind),
 			.level = r->kind == VERDICT_DUPLICATE ? "warning"
 							      : "error",
+			.key = r->name,
 			.path = route->file,
 			.base = project->dirs.v[top],
 			.line = (int64_t)route->line,

@@ -156,12 +156,13 @@ json_object *report_sarif(const struct report *r, const char *base)
 	json_object *log = sarif_new();
 
 	EACH (rule, r->book.rules)
-		sarif_add_rule(log, rule->name, rule->summary);
+		sarif_add_rule(log, rule->name, rule->summary, NULL);
 	EACH (f, r->findings.list) {
 		char *path = version_file_path(f->skill, f->file);
 		struct sarif_result result = {
 			.rule = f->rule->name,
 			.level = level_name(f->rule->level),
+			.key = f->id,
 			.path = path,
 			.base = base,
 			.line = (int64_t)f->line,
@@ -174,7 +175,7 @@ json_object *report_sarif(const struct report *r, const char *base)
 		finding_format(&message, f);
 		result.message = buf_str(&message);
 		o = sarif_add_result(log, &result);
-		json_set_str(json_set_object(o, "partialFingerprints"),
+		json_set_str(json_get(o, "partialFingerprints"),
 			     "skilltrail/v1", f->id);
 		if (f->acknowledgement) {
 			o = json_add_object(json_set_array(o, "suppressions"));

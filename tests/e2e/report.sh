@@ -206,7 +206,7 @@ test_what_could_not_be_examined_is_no_pass() {
 test_sarif() {
 	poison
 	run 1 report --sarif
-	expect "$(jq -r '.runs[0].results[] | .ruleId, .level, .partialFingerprints[],
+	expect "$(jq -r '.runs[0].results[] | .ruleId, .level, .partialFingerprints["skilltrail/v1"],
 		(.locations[0].physicalLocation | .artifactLocation.uri, .region.startLine)' <<<"$OUT")" \
 		"download-and-run
 error
