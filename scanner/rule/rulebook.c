@@ -14,6 +14,7 @@ static void rule_release(struct rule *r)
 {
 	free(r->name);
 	free(r->summary);
+	free(r->help);
 	strings_release(&r->files);
 	strings_release(&r->except);
 	pattern_release(&r->pattern);
@@ -21,6 +22,7 @@ static void rule_release(struct rule *r)
 	pattern_release(&r->elsewhere);
 	strings_release(&r->anchors);
 	strings_release(&r->trusted);
+	forms_release(&r->forms);
 }
 
 /* Adds the rule if it is new. A user's file may amend a built-in rule. */
@@ -133,8 +135,9 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 
 	if (yaml_check_keys(node, "summary level files except writer pattern "
 				  "unless anchors origin trusted found deleted "
-				  "kinds elsewhere") < 0 ||
+				  "kinds elsewhere terms forms help") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
+	    yaml_copy(node, "help", &r->help) < 0 ||
 	    yaml_choice(node, "level", "error warning note off", &level) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
 	    yaml_flag(node, "found", &r->judges_existing) < 0 ||
@@ -144,6 +147,9 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
 	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
 	    pattern_add(&r->elsewhere, yaml_get(node, "elsewhere")) < 0 ||
+	    terms_read(&book->terms, r->name, yaml_get(node, "terms")) < 0 ||
+	    forms_read(&r->forms, &book->terms, r->name,
+		       yaml_get(node, "forms")) < 0 ||
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
 	    read_except(r, yaml_get(node, "except")) < 0 ||
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
@@ -168,6 +174,7 @@ int rulebook_load(struct rulebook *book, const char *user_dir)
 {
 	*book = (struct rulebook){ 0 };
 	if (anchors_load(&book->anchors, user_dir) < 0 ||
+	    rules_load(NULL, "report/*.yaml", read_rules, book) < 0 ||
 	    rules_load(user_dir, "report.yaml", read_rules, book) < 0)
 		return -1;
 	rulebook_prune(book);
@@ -192,21 +199,22 @@ void rulebook_release(struct rulebook *book)
 		rule_release(r);
 	free(book->rules.v);
 	anchors_release(&book->anchors);
+	terms_release(&book->terms);
 }
 
 bool rule_is_about_lines(const struct rule *r)
 {
-	return r->pattern.codes.n || r->anchors.n;
+	return r->pattern.codes.n || r->anchors.n || r->forms.n;
 }
 
-static bool names_kind(const struct rule *r, enum item_kind kind)
+bool rule_names_kind(const struct rule *r, enum item_kind kind)
 {
 	return !r->kinds || r->kinds & 1U << kind;
 }
 
 bool rule_covers_kind(const struct rule *r, enum item_kind kind)
 {
-	return names_kind(r, kind) || r->elsewhere.codes.n;
+	return rule_names_kind(r, kind) || r->elsewhere.codes.n;
 }
 
 bool rule_covers_file(const struct rule *r, const char *folder,
@@ -263,7 +271,7 @@ enum pattern_match rule_search_item(const struct rulebook *book,
 				    const struct rule *r, enum item_kind kind,
 				    struct span line, size_t *at)
 {
-	if (names_kind(r, kind))
+	if (rule_names_kind(r, kind))
 		return rule_search(book, r, line, at);
 	return apply_unless(r, line, pattern_search(&r->elsewhere, line, at));
 }

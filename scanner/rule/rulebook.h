@@ -1,7 +1,8 @@
-/* The rules of `report`, from rules/report.yaml. See skilltrail-rules(5). */
+/* The rules of `report`, from rules/report/. See skilltrail-rules(5). */
 #ifndef RULE_RULEBOOK_H
 #define RULE_RULEBOOK_H
 
+#include "scanner/rule/forms.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
 #include "scanner/text/pattern.h"
@@ -17,13 +18,15 @@ const char *level_name(enum level level);
 
 struct rule {
 	char *name, *summary;
+	char *help; /* what to do about a finding; or NULL */
 	enum level level;
 	struct strings files, except; /* globs: within a skill, and absolute */
 	unsigned kinds; /* a bit for each kind of item; 0 for all */
 	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
-	/* A rule about lines has a pattern or anchors. */
+	/* A rule about lines has a pattern, anchors or forms. */
 	struct pattern pattern, unless;
 	struct strings anchors;
+	struct forms forms;
 	struct pattern elsewhere; /* replaces both, in items of other kinds */
 	unsigned origins;	  /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
@@ -37,6 +40,7 @@ struct rule {
 struct rulebook {
 	VEC(struct rule) rules;
 	struct anchors anchors;
+	struct terms terms;
 };
 
 /* Release the result either way. */
@@ -47,6 +51,7 @@ void rulebook_release(struct rulebook *book);
 void rulebook_prune(struct rulebook *book);
 
 bool rule_is_about_lines(const struct rule *r);
+bool rule_names_kind(const struct rule *r, enum item_kind kind);
 bool rule_covers_kind(const struct rule *r, enum item_kind kind);
 bool rule_covers_file(const struct rule *r, const char *folder,
 		      const char *path);

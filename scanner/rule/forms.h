@@ -1,0 +1,39 @@
+/* The `terms` and `forms` of a report rule. See skilltrail-rules(5). */
+#ifndef RULE_FORMS_H
+#define RULE_FORMS_H
+
+#include "scanner/text/pattern.h"
+
+/* A named regular expression. */
+struct term {
+	char *rule, *name;
+	struct buf regex;	/* with the terms that it names written out */
+	struct pattern pattern; /* empty unless a form has the term */
+};
+
+/* Those of every rule, since one rule may use another's. */
+struct terms {
+	struct term *v;
+	size_t n, cap;
+};
+
+/* Terms that make a finding together. Each is an index in the terms. */
+struct form {
+	VEC(size_t) all, none;
+	int64_t within; /* lines, before or after */
+};
+
+struct forms {
+	struct form *v;
+	size_t n, cap;
+};
+
+/* Both add what `node`, which may be NULL, gives the rule of that name. */
+int terms_read(struct terms *terms, const char *rule, const struct yaml *node);
+int forms_read(struct forms *forms, struct terms *terms, const char *rule,
+	       const struct yaml *node);
+
+void terms_release(struct terms *terms);
+void forms_release(struct forms *forms);
+
+#endif
