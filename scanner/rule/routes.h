@@ -1,0 +1,39 @@
+/* The routes of a repository that do not work, or that a change breaks. */
+#ifndef RULE_ROUTES_H
+#define RULE_ROUTES_H
+
+#include "scanner/rule/rulebook.h"
+
+/* A repository's files on the disk. It needs no .git. */
+struct route_tree {
+	const char *dir;	     /* absolute, with no link in it */
+	const struct strings *files; /* those that count, relative to `dir` */
+};
+
+/* Owns all that is not const. */
+struct route_finding {
+	const char *rule; /* DARK, DUPLICATE, GONE or MISSING */
+	const char *summary;
+	enum level level;
+	char *file; /* relative to the tree */
+	size_t line;
+	char *name; /* that the route asks for */
+	char *text; /* of the line, trimmed */
+	char *message;
+};
+
+struct route_findings {
+	VEC(struct route_finding) list; /* by file, then by line */
+	struct strings unread;		/* each is "FILE: cause" */
+};
+
+/*
+ * With a `base`, finds only what the change from it brings. `base` and
+ * `rules_dir` may be NULL. Nothing outside those folders is read, nor the
+ * environment. Fails only on bad rules. Release the result either way.
+ */
+int routes_check(struct route_findings *out, const struct route_tree *tree,
+		 const struct route_tree *base, const char *rules_dir);
+void route_findings_release(struct route_findings *findings);
+
+#endif
