@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <limits.h>
 
 #include "scanner/base/clock.h"
 #include "scanner/base/path.h"
@@ -11,6 +12,9 @@
 #define BRANCHES "refs/heads/"
 #define REMOTES "refs/remotes/"
 #define STASH "refs/stash"
+
+/* Bytes. A few small trees can stand for billions of files. */
+#define LISTING_MAX (128 * MIB)
 
 #define BAD_REF "a ref is damaged or cannot be read"
 #define BAD_OBJECT "an object is missing or damaged"
@@ -163,29 +167,53 @@ static bool read_id(const struct message *request, git_oid *id)
 	return git.oid_fromstrp(id, json_text(request->head, "id").p) == 0;
 }
 
-void answer_listing(struct open_repo *r, const struct message *request,
-		    struct message *reply)
+/* With a `path`, also lists each folder's entries, straight after it. */
+static void list_tree(git_repository *repo, const git_oid *id, struct buf *path,
+		      struct message *reply)
 {
-	struct commit_node commit;
-	git_tree *tree = NULL;
-	git_oid id;
+	size_t above = path ? path->n : 0;
+	git_tree *tree;
 
-	if (!read_id(request, &id) ||
-	    (git.tree_lookup(&tree, r->repo, &id) < 0 &&
-	     (!node_read(r->repo, &id, &commit) ||
-	      git.tree_lookup(&tree, r->repo, &commit.tree) < 0))) {
+	if (above > PATH_MAX || reply->bytes.n > LISTING_MAX) {
+		fall_short(reply->head, "a tree is too large or too deep");
+		return;
+	}
+	if (git.tree_lookup(&tree, repo, id) < 0) {
 		fall_short(reply->head, BAD_OBJECT);
 		return;
 	}
 	for (size_t i = 0; i < git.tree_entrycount(tree); i++) {
 		const git_tree_entry *e = git.tree_entry_byindex(tree, i);
+		git_filemode_t mode = git.tree_entry_filemode(e);
 
-		buf_addf(&reply->bytes, "%u %s %s%c",
-			 (unsigned)git.tree_entry_filemode(e),
+		buf_addf(&reply->bytes, "%u %s %s%s%c", (unsigned)mode,
 			 git.oid_tostr_s(git.tree_entry_id(e)),
-			 git.tree_entry_name(e), '\0');
+			 path ? buf_str(path) : "", git.tree_entry_name(e),
+			 '\0');
+		if (!path || mode != GIT_FILEMODE_TREE)
+			continue;
+		buf_addf(path, "%s/", git.tree_entry_name(e));
+		list_tree(repo, git.tree_entry_id(e), path, reply);
+		buf_resize(path, above);
 	}
 	git.tree_free(tree);
+}
+
+void answer_listing(struct open_repo *r, const struct message *request,
+		    struct message *reply)
+{
+	struct commit_node commit;
+	struct buf path = { 0 };
+	git_oid id;
+
+	if (!read_id(request, &id)) {
+		fall_short(reply->head, BAD_OBJECT);
+		return;
+	}
+	list_tree(r->repo,
+		  node_read(r->repo, &id, &commit) ? &commit.tree : &id,
+		  json_true(request->head, "deep") ? &path : NULL, reply);
+	buf_release(&path);
 }
 
 void answer_blob(struct open_repo *r, const struct message *request,

@@ -83,7 +83,7 @@ static const char *exchange(const char *common, const struct message *request,
 		return "no process could be started to read it";
 	rc = worker_await(&reader, reply,
 			  str_in(json_str(request->head, "question"),
-				 "blame blob check commits listing tips")
+				 "base blame blob check commits listing tips")
 				  ? WALK_DEADLINE
 				  : DEADLINE);
 	last_asked = clock_steady();

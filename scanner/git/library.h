@@ -20,14 +20,16 @@
 	X(config_foreach) X(config_free) X(config_open_ondisk) \
 	X(config_parse_bool) X(diff_buffers) X(diff_find_similar) X(diff_free) \
 	X(diff_get_delta) X(diff_num_deltas) X(diff_tree_to_tree) \
-	X(libgit2_init) X(libgit2_opts) X(odb_exists) X(odb_free) \
+	X(libgit2_init) X(libgit2_opts) X(merge_base) X(object_free) \
+	X(object_id) X(object_peel) X(odb_exists) X(odb_free) \
 	X(odb_read_header) X(oid_fromstrp) X(oid_tostr_s) X(reference_foreach) \
 	X(reference_free) X(reference_has_log) X(reference_name) \
 	X(reference_name_to_id) X(reference_target) X(reflog_entry_byindex) \
 	X(reflog_entry_committer) X(reflog_entry_id_new) \
 	X(reflog_entry_id_old) X(reflog_entry_message) X(reflog_entrycount) \
 	X(reflog_free) X(reflog_read) X(repository_config) X(repository_free) \
-	X(repository_odb) X(repository_open_ext) X(tree_entry_byindex) \
+	X(repository_odb) X(repository_open_ext) X(revparse_single) \
+	X(tree_entry_byindex) \
 	X(tree_entry_byname) X(tree_entry_filemode) X(tree_entry_id) \
 	X(tree_entry_name) X(tree_entrycount) X(tree_free) X(tree_lookup)
 /* clang-format on */

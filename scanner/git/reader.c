@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
+#include "scanner/git/answer_base.h"
 #include "scanner/git/answer_committed.h"
 #include "scanner/git/answer_tips.h"
 #include "scanner/os/privilege.h"
@@ -17,6 +18,7 @@ static const struct git_question {
 	const char *name;
 	answer_fn *answer;
 } questions[] = {
+	{ "base", answer_base },
 	{ "blame", answer_blame },
 	{ "blob", answer_blob },
 	{ "check", answer_check },

@@ -54,8 +54,8 @@ void git_tips_release(struct git_tips *list)
 }
 
 /* The reply has "MODE ID NAME" and a NUL for each entry. */
-char *git_listing_read(const char *common, const struct git_id *id,
-		       struct git_listing *out)
+static char *list(const char *common, const struct git_id *id, bool deep,
+		  struct git_listing *out)
 {
 	struct message request = git_question("listing"), reply;
 	struct span rest, name, mode, hex;
@@ -64,6 +64,7 @@ char *git_listing_read(const char *common, const struct git_id *id,
 
 	*out = (struct git_listing){ 0 };
 	json_set_str(request.head, "id", id->s);
+	json_set_bool(request.head, "deep", deep);
 	problem = ask(common, &request, &reply);
 	rest = buf_span(&reply.bytes);
 	while (span_cut(&rest, '\0', &name) && span_cut(&name, ' ', &mode) &&
@@ -76,6 +77,18 @@ char *git_listing_read(const char *common, const struct git_id *id,
 	}
 	message_release(&reply);
 	return problem;
+}
+
+char *git_listing_read(const char *common, const struct git_id *id,
+		       struct git_listing *out)
+{
+	return list(common, id, false, out);
+}
+
+char *git_listing_read_deep(const char *common, const struct git_id *id,
+			    struct git_listing *out)
+{
+	return list(common, id, true, out);
 }
 
 void git_listing_release(struct git_listing *list)

@@ -47,6 +47,9 @@ char *git_tips_read(const char *common, struct git_tips *out);
 /* `id` is that of a tree or of a commit. */
 char *git_listing_read(const char *common, const struct git_id *id,
 		       struct git_listing *out);
+/* Lists the folders within it too, and gives each entry's path as its name. */
+char *git_listing_read_deep(const char *common, const struct git_id *id,
+			    struct git_listing *out);
 char *git_blob_read(const char *common, const struct git_id *id, size_t max,
 		    struct buf *out);
 

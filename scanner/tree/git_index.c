@@ -5,7 +5,6 @@
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/git/layout.h"
 
 #define INDEX_MAX (64 * MIB)
 #define HEADER_SIZE 12
@@ -16,6 +15,9 @@
 /* In the first byte of an entry's flags. */
 #define FLAG_EXTENDED 0x40
 #define FLAG_STAGE 0x30
+
+/* In the first byte of its extended flags. */
+#define FLAG_SKIP_WORKTREE 0x40
 
 static uint32_t number_at(struct span s, size_t at)
 {
@@ -70,6 +72,7 @@ static bool next_path(struct span *rest, uint32_t version, size_t hash_size,
 static void add_entry(struct git_index *index, struct span path,
 		      struct span bytes)
 {
+	const char *flags = bytes.p + STAT_SIZE + index->hash_size;
 	struct git_entry *e;
 
 	if (table_get(&index->tracked, path))
@@ -80,6 +83,7 @@ static void add_entry(struct git_index *index, struct span path,
 	e->mode = number_at(bytes, 24);
 	e->size = number_at(bytes, 36);
 	memcpy(e->hash, bytes.p + STAT_SIZE, index->hash_size);
+	e->sparse = flags[0] & FLAG_EXTENDED && flags[2] & FLAG_SKIP_WORKTREE;
 	table_put(&index->tracked, path, e);
 }
 
@@ -194,6 +198,7 @@ static bool read_files(struct git_index *index, const struct git_layout *l,
 		     git_index_parse(index, buf_span(&bytes), hash_size, prefix,
 				     &shared);
 		index->unmerged = unmerged;
+		index->split = true;
 	}
 	buf_release(&bytes);
 	buf_release(&path);
@@ -215,6 +220,16 @@ void git_index_read(struct git_index *index, const char *dir)
 		free(prefix);
 	}
 	git_layout_release(&l);
+}
+
+void git_index_read_all(struct git_index *index, const struct git_layout *l,
+			const char *file)
+{
+	*index = (struct git_index){
+		.top = xstrdup(l->top),
+		.file = file ? xstrdup(file) : path_join(l->own, "index"),
+	};
+	index->unreadable = !read_files(index, l, "");
 }
 
 void git_index_release(struct git_index *index)

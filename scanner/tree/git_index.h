@@ -10,6 +10,7 @@
 
 #include "scanner/base/buf.h"
 #include "scanner/base/table.h"
+#include "scanner/git/layout.h"
 
 #define GIT_HASH_MAX 32
 
@@ -18,6 +19,7 @@ struct git_entry {
 	uint32_t seconds, nanoseconds; /* the file's mtime */
 	uint32_t mode, size;
 	unsigned char hash[GIT_HASH_MAX];
+	bool sparse; /* it is left out of the work tree */
 };
 
 struct git_index {
@@ -28,11 +30,16 @@ struct git_index {
 	/* Nothing in the folder has been added since a commit or a checkout. */
 	bool committed;
 	bool unmerged; /* some file of the whole work tree has a conflict */
+	bool split; /* so an entry may be out of date, or have been removed */
 	bool unreadable;
 };
 
 /* Reads the entries of the files below `dir`, which is a real path. */
 void git_index_read(struct git_index *index, const char *dir);
+
+/* Reads all of a work tree's index, or of `file` unless that is NULL. */
+void git_index_read_all(struct git_index *index, const struct git_layout *l,
+			const char *file);
 void git_index_release(struct git_index *index);
 
 /* `path` is within the folder. Also true if the index could not be read. */
