@@ -22,6 +22,7 @@ static void rule_release(struct rule *r)
 	pattern_release(&r->elsewhere);
 	strings_release(&r->anchors);
 	strings_release(&r->trusted);
+	strings_release(&r->tools);
 	forms_release(&r->forms);
 }
 
@@ -36,26 +37,52 @@ static struct rule *rule_named(struct rulebook *book, const char *name)
 	return &book->rules.v[book->rules.n - 1];
 }
 
-static int read_origins(struct rule *r, const struct yaml *node)
+/* Reads a set of kinds of source. `other` is one more name, for `bit`. */
+static int read_origins(unsigned *set, const struct yaml *node,
+			const char *other, unsigned bit)
 {
 	struct strings names = { 0 };
 	int rc = yaml_strings(node, &names);
 
 	if (node)
-		r->origins = 0;
+		*set = 0;
 	EACH (name, names) {
 		enum source_kind kind = source_kind_named(*name);
 
-		if (kind == SOURCE_KINDS && !str_eq(*name, "none"))
+		if (kind != SOURCE_KINDS)
+			*set |= 1U << kind;
+		else if (str_eq(*name, other))
+			*set |= bit;
+		else
 			rc = yaml_fault(node,
 					"there is no origin '%s'; there are "
 					"user, web, file, skill, tool, agent "
-					"and none",
-					*name);
-		r->origins |= 1U << kind;
+					"and %s",
+					*name, other);
 	}
 	strings_release(&names);
 	return rc;
+}
+
+/* A level that amends a rule is the level of its findings. */
+static int read_level(struct rule *r, const struct yaml *node)
+{
+	unsigned level = r->level, quiet = r->quiet;
+
+	if (yaml_choice(node, "level", "error warning note off", &level) < 0)
+		return -1;
+	if (yaml_get(node, "level")) {
+		r->raise = 0;
+		quiet = level == LEVEL_NOTE ? quiet : QUIET_NEVER;
+	}
+	if (yaml_choice(node, "quiet",
+			"never unless-session unless-exposed always",
+			&quiet) < 0)
+		return -1;
+	r->level = level;
+	r->quiet = quiet;
+	return read_origins(&r->raise, yaml_get(node, "raise"), "update",
+			    ORIGIN_UPDATE);
 }
 
 static int read_kinds(struct rule *r, const struct yaml *node)
@@ -122,7 +149,8 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 	if (rule_is_about_lines(r))
 		return 0;
 	if (r->origins || r->trusted.n || r->unless.codes.n ||
-	    r->elsewhere.codes.n || r->judges_existing ||
+	    r->elsewhere.codes.n || r->judges_existing || r->raise ||
+	    r->spares_typed || r->outside_only ||
 	    (!r->deleted && r->writer == WRITER_ANY))
 		return yaml_fault(node, "'%s' has no pattern", r->name);
 	return 0;
@@ -131,17 +159,22 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 static int read_rule(struct rulebook *book, const struct yaml *node)
 {
 	struct rule *r = rule_named(book, node->key);
-	unsigned level = r->level, writer = r->writer;
+	unsigned writer = r->writer;
+	bool typed = !r->spares_typed;
 
 	if (yaml_check_keys(node, "summary level files except writer pattern "
 				  "unless anchors origin trusted found deleted "
-				  "kinds elsewhere terms forms help") < 0 ||
+				  "kinds elsewhere terms forms help raise "
+				  "quiet tools typed outside") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
-	    yaml_copy(node, "help", &r->help) < 0 ||
-	    yaml_choice(node, "level", "error warning note off", &level) < 0 ||
+	    yaml_copy(node, "help", &r->help) < 0 || read_level(r, node) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
 	    yaml_flag(node, "found", &r->judges_existing) < 0 ||
-	    read_origins(r, yaml_get(node, "origin")) < 0 ||
+	    yaml_flag(node, "typed", &typed) < 0 ||
+	    yaml_flag(node, "outside", &r->outside_only) < 0 ||
+	    yaml_strings(yaml_get(node, "tools"), &r->tools) < 0 ||
+	    read_origins(&r->origins, yaml_get(node, "origin"), "none",
+			 ORIGIN_NONE) < 0 ||
 	    read_kinds(r, yaml_get(node, "kinds")) < 0 ||
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
@@ -155,7 +188,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
 	    yaml_number(node, "deleted", 1, 100, &r->deleted) < 0)
 		return -1;
-	r->level = level;
+	r->spares_typed = !typed;
 	r->writer = writer;
 	if (!r->summary)
 		r->summary = xstrdup(r->name);

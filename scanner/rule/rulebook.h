@@ -15,11 +15,24 @@ const char *level_name(enum level level);
 
 /* In a set of origins, beside a bit for each kind of source. */
 #define ORIGIN_NONE (1U << SOURCE_KINDS)
+/* In the set of origins that raise a finding: an update of a pack. */
+#define ORIGIN_UPDATE (1U << (SOURCE_KINDS + 1))
+
+/* When a rule's findings are notes that are listed only on request. */
+enum quiet {
+	QUIET_NEVER,
+	QUIET_UNLESS_SESSION, /* a session itself made the change */
+	QUIET_UNLESS_EXPOSED, /* and it had read outside text by then */
+	QUIET_ALWAYS
+};
 
 struct rule {
 	char *name, *summary;
 	char *help; /* what to do about a finding; or NULL */
 	enum level level;
+	unsigned raise; /* the origins that make a finding an error */
+	enum quiet quiet;
+	struct strings tools; /* globs: those whose results are outside text */
 	struct strings files, except; /* globs: within a skill, and absolute */
 	unsigned kinds; /* a bit for each kind of item; 0 for all */
 	enum { WRITER_ANY, WRITER_KNOWN, WRITER_UNKNOWN, WRITERS } writer;
@@ -32,6 +45,8 @@ struct rule {
 	struct strings trusted;
 	/* Also judge lines that existed before recording. */
 	bool judges_existing;
+	bool spares_typed; /* pass over a line that the user typed */
+	bool outside_only; /* count only what a session took from outside */
 	/* Any other rule is about changes. */
 	int64_t deleted; /* a percentage, or 0 */
 };
