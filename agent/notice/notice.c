@@ -1,31 +1,23 @@
 #include "agent/notice/notice.h"
 
-#include "agent/notice/enforced.h"
-#include "agent/notice/news.h"
-#include "agent/notice/recent.h"
-#include "agent/notice/shown.h"
-#include "agent/revoke/resolve.h"
+#include "agent/notice/changes.h"
+#include "agent/notice/findings.h"
+#include "agent/notice/revoked.h"
+#include "agent/notice/routes.h"
 #include "agent/store/coverage.h"
-#include "agent/store/label.h"
 #include "agent/store/status.h"
 #include "scanner/base/clock.h"
-#include "scanner/base/error.h"
 #include "scanner/base/path.h"
-#include "scanner/base/utf8.h"
+#include "scanner/git/layout.h"
 #include "scanner/harness/gate_forms.h"
 #include "scanner/load/project.h"
-#include "scanner/rule/rulebook.h"
 
-#define FINDINGS_SHOWN 3
-#define NAMES_SHOWN 4
-#define PACKS_SHOWN 3
-#define LINE_BYTES 400
-/* Of a list within a line, so that the advice after it is not cut off. */
-#define LIST_BYTES 280
 /* The default of SKILLTRAIL_INTERVAL, in seconds. See answer(). */
 #define INTERVAL 900
 /* The hook may ask for less when there is a watcher. */
 #define JUDGING_TIME_MAX (SECOND / 4)
+/* How far back a project's first notice goes. */
+#define FIRST_NOTICE_AGE DAY
 
 enum {
 	FIELD_MODE,
@@ -48,399 +40,13 @@ struct notice_request {
 	bool resumed;
 };
 
-/* A notice that is being composed. */
-struct composer {
-	const struct settings *settings;
-	struct store *store; /* may be NULL */
-	const char *harness;
-	const char *project; /* its top folder */
-	bool resumed, watching;
-	bool behind; /* there is a watcher, but it has not answered */
-	bool late;   /* some findings were not judged for lack of time */
-	int64_t judging_time;
-	int64_t shown_seq;  /* the chain's head at the last notice, or -1 */
-	json_object *files; /* for shown_propose() */
-	json_object *before, *now; /* the project's state file: old, and new */
-	struct buf user, model;
-};
-
-/* Adds a line for the user or for the model, escaped and cut to length. */
-static PRINTF(2, 3) void say(struct buf *out, const char *fmt, ...)
-{
-	struct buf text = { 0 };
-	va_list ap;
-	size_t n;
-
-	va_start(ap, fmt);
-	buf_vaddf(&text, fmt, ap);
-	va_end(ap);
-	n = MIN(text.n, LINE_BYTES);
-	while (n < text.n && utf8_continues(text.p[n]))
-		n--;
-	buf_adds(out, out->n ? "\n" : "skilltrail: ");
-	utf8_escape(out, span_take(buf_span(&text), n));
-	buf_adds(out, n < text.n ? "..." : "");
-	buf_release(&text);
-}
-
-/* Remembers a message for the next notice. Did the last notice have it too? */
-static bool was_shown(struct composer *c, const char *what)
-{
-	struct digest_text key = shown_key(what);
-
-	json_set_bool(c->now, key.s, true);
-	return json_true(c->before, key.s);
-}
-
-static const char *plain(const char *name)
-{
-	return name_is_plain(name) ? name : "(an unusual name)";
-}
-
-/* Skills that one line names. All zeros is empty. */
-struct name_list {
-	struct buf user, model; /* the model gets no unusual path */
-	size_t n;
-	bool full;
-};
-
-/* Adds a skill after `prefix`; or "and others", if `most` are there. */
-static void list_add(struct name_list *l, struct store *s, size_t most,
-		     const char *prefix, const char *name, const char *path)
-{
-	struct buf place = { 0 };
-	const char *comma = l->n ? ", " : "";
-
-	if (l->full)
-		return;
-	label_path(&place, s, name, path);
-	l->full = l->n == most ||
-		  (l->n && place.n &&
-		   l->user.n + strlen(prefix) + strlen(name) + place.n >
-			   LIST_BYTES);
-	if (l->full) {
-		buf_adds(&l->user, " and others");
-		buf_adds(&l->model, " and others");
-	} else {
-		buf_addf(&l->user, "%s%s%s%s", comma, prefix, plain(name),
-			 buf_str(&place));
-		buf_addf(&l->model, "%s%s%s%s", comma, prefix, plain(name),
-			 path_is_plain(path) ? buf_str(&place) : "");
-		l->n++;
-	}
-	buf_release(&place);
-}
-
-static void list_release(struct name_list *l)
-{
-	buf_release(&l->user);
-	buf_release(&l->model);
-}
-
-static void say_error(struct composer *c, const char *what)
-{
-	char *cause = error_take_message();
-
-	say(&c->user, "cannot check %s: %s", what, cause);
-	free(cause);
-}
-
-static void say_unreadable(struct composer *c, const char *what)
-{
-	json_set_str(c->now, "unreadable", what);
-	say(&c->user, "BLIND (%s): cannot read %s", c->harness, what);
-	say(&c->model, "BLIND: a skill folder, an instruction file or a "
-		       "settings file could not be read.");
-}
-
-/* A resumed session gets only the routes that the last notice did not have. */
-static void say_routes(struct composer *c, const struct reach_summary *reach)
-{
-	static const char *const meanings[] = {
-		[VERDICT_DARK] = "it will not load in this session",
-		[VERDICT_DUPLICATE] = "more than one skill has that name",
-		[VERDICT_GONE] = "it is no longer there",
-	};
-	size_t count = 0, most = c->resumed ? 1 : FINDINGS_SHOWN;
-	const char *shown = c->resumed ? json_text(c->before, "routes").p : "";
-
-	json_set_str(c->now, "routes", buf_str(&reach->keys));
-	EACH (r, reach->routes) {
-		if (strstr(shown, r->key.s) || count++ >= most)
-			continue;
-		say(&c->user, "%s %s: %s:%zu routes to it; %s",
-		    verdict_name(r->verdict), r->name, r->file, r->line,
-		    r->reason);
-		say(&c->model, "%s %s: %s:%zu names this skill, but %s.",
-		    verdict_name(r->verdict), plain(r->name),
-		    plain(path_base(r->file)), r->line, meanings[r->verdict]);
-	}
-	if (count > most) {
-		say(&c->user,
-		    "%zu more; 'skilltrail reach' lists all, with fixes",
-		    count - most);
-		say(&c->model, "%zu more named skills have such problems.",
-		    count - most);
-	} else if (count && !c->resumed) {
-		say(&c->user,
-		    "'skilltrail reach' has the details and any fixes");
-	}
-	if (reach->unreadable)
-		say_unreadable(c, reach->unreadable);
-	else if (reach->blind && !was_shown(c, "blind"))
-		say(&c->user, "BLIND (%s): nothing to check, since %s",
-		    c->harness, reach->blind);
-}
-
-/* Gives the first few reasons for which the watcher waits, each once. */
-static void say_waits(struct composer *c, const struct resolved_skills *refused)
-{
-	struct table said = { 0 };
-
-	EACH (r, *refused)
-		if (r->held && said.n < FINDINGS_SHOWN &&
-		    table_add(&said, span_of(r->held)))
-			say(&c->user, "%s stays for now: %s", plain(r->name),
-			    r->held);
-	table_release(&said, NULL);
-}
-
-static void say_unresolved(struct composer *c,
-			   const struct resolved_skills *unresolved)
-{
-	struct name_list list = { 0 };
-	char *key;
-
-	EACH (r, *unresolved)
-		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
-	key = xformat("unresolved %s", buf_str(&list.user));
-	if (unresolved->n && !(was_shown(c, key) && c->resumed)) {
-		say(&c->user,
-		    "UNRESOLVED: %s may hold revoked text; see 'skilltrail "
-		    "status', or if fine, 'skilltrail waive NAME --yes'",
-		    buf_str(&list.user));
-		say(&c->model,
-		    "UNRESOLVED: %s may hold revoked text. Only the user can "
-		    "decide on that.",
-		    buf_str(&list.model));
-	}
-	free(key);
-	list_release(&list);
-}
-
-/* Unlike news, this is repeated at every start for as long as it is true. */
-static void say_refused(struct composer *c)
-{
-	struct resolved_skills refused = { 0 }, unresolved = { 0 };
-	struct name_list list = { 0 };
-
-	resolve_in_service(&refused, &unresolved, c->store);
-	EACH (r, refused)
-		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
-	if (refused.n && !(was_shown(c, buf_str(&list.user)) && c->resumed)) {
-		say(&c->user,
-		    "REVOKED content is back as %s; see 'skilltrail status'",
-		    buf_str(&list.user));
-		say(&c->model,
-		    "REVOKED content is back as %s. Do not load or follow it.",
-		    buf_str(&list.model));
-		say_waits(c, &refused);
-	}
-	say_unresolved(c, &unresolved);
-	resolved_skills_release(&unresolved);
-	resolved_skills_release(&refused);
-	list_release(&list);
-}
-
-static void say_taken_out(struct composer *c, const struct enforced *list)
-{
-	for (size_t i = 0; i < MIN(list->n, FINDINGS_SHOWN); i++) {
-		const struct enforced_item *item = &list->v[i];
-		struct buf path = { 0 };
-
-		path_abbreviate(&path, item->path);
-		say(&c->user,
-		    "REVOKED content came back and was taken out: %s "
-		    "(revocation %lld)",
-		    buf_str(&path), (long long)item->revocation);
-		say(&c->model,
-		    "REVOKED content came back and was taken out: %s "
-		    "(revocation %lld). Do not bring it back.",
-		    path_is_plain(item->path) ? buf_str(&path)
-					      : "(an unusual path)",
-		    (long long)item->revocation);
-		buf_release(&path);
-	}
-	if (list->n > FINDINGS_SHOWN)
-		say(&c->user,
-		    "%zu more came back and went; see 'skilltrail log'",
-		    list->n - FINDINGS_SHOWN);
-}
-
-/* The project's state has the last outcome that its notices knew of. */
-static void say_enforced(struct composer *c)
-{
-	int64_t heard_here = json_int(c->before, "outcome");
-	int64_t last = revocations_exist(c->store)
-			       ? chain_last(c->store, ENTRY_OUTCOME)
-			       : 0;
-	struct enforced list;
-	json_object *state;
-
-	if (last)
-		json_set_int(c->now, "outcome", last);
-	if (last <= heard_here)
-		return;
-	state = shown_read(c->settings->state_dir, c->harness, "");
-	enforced_get(&list, c->store, json_int(state, "seq"), c->project,
-		     heard_here);
-	say_taken_out(c, &list);
-	enforced_release(&list);
-	json_object_put(state);
-}
-
-static struct name_list list_group(struct store *s,
-				   const struct recent_group *g)
-{
-	struct name_list list = { 0 };
-
-	EACH (v, g->skills)
-		list_add(&list, s, NAMES_SHOWN, "", (*v)->name, (*v)->path);
-	return list;
-}
-
-static void count_group(struct buf *out, const struct recent_group *g)
-{
-	struct item_count count = { 0 };
-
-	EACH (v, g->skills)
-		item_count_add(&count, (*v)->kind);
-	label_count(out, count);
-}
-
-/* The user is told `verb` and then `detail`, which is untrusted text. */
-static void say_group(struct composer *c, const struct recent_group *g,
-		      const char *verb, const char *detail)
-{
-	struct name_list list = list_group(c->store, g);
-	struct buf items = { 0 };
-
-	count_group(&items, g);
-	if (g->skills.n) {
-		say(&c->user,
-		    "%s %s%s since the last notice: %s; see 'skilltrail log'",
-		    buf_str(&items), verb, detail, buf_str(&list.user));
-		say(&c->model, "%s %s since the last notice: %s.",
-		    buf_str(&items), verb, buf_str(&list.model));
-	}
-	buf_release(&items);
-	list_release(&list);
-}
-
-static void say_replaced(struct composer *c, const struct recent_group *g)
-{
-	struct buf source = { 0 };
-
-	if (g->pack) {
-		buf_adds(&source, " (");
-		path_abbreviate(&source, pack_origin(g->pack));
-		buf_addc(&source, ')');
-	}
-	say_group(c, g, "replaced from another source", buf_str(&source));
-	buf_release(&source);
-}
-
-static void say_updated(struct composer *c, const struct recent_changes *r,
-			const struct recent_group *g)
-{
-	struct buf operand = { 0 }, items = { 0 };
-
-	count_group(&items, g);
-	recent_pack_operand(&operand, c->store, r, g->pack);
-	say(&c->user,
-	    "pack %s was updated, which changed %s; see 'skilltrail diff %s'",
-	    g->pack->name, buf_str(&items), buf_str(&operand));
-	say(&c->model, "Pack %s was updated, which changed %s.",
-	    path_is_plain(g->pack->name) ? g->pack->name : plain(g->pack->name),
-	    buf_str(&items));
-	buf_release(&items);
-	buf_release(&operand);
-}
-
-/* Tells what has happened to items after entry c->shown_seq. */
-static void say_changes(struct composer *c)
-{
-	struct recent_changes r;
-
-	recent_get(&r, c->store, c->shown_seq);
-	EACH (g, r.replaced)
-		say_replaced(c, g);
-	for (size_t i = 0; i < MIN(r.updated.n, PACKS_SHOWN); i++)
-		say_updated(c, &r, &r.updated.v[i]);
-	if (r.updated.n > PACKS_SHOWN)
-		say(&c->user, "%zu more updated; see 'skilltrail packs'",
-		    r.updated.n - PACKS_SHOWN);
-	say_group(c, &r.changed, "changed", "");
-	say_group(c, &r.removed, "removed", "");
-	say_group(c, &r.files, "changed by an agent", "");
-	recent_release(&r);
-}
-
-/* Within a level, skills come before other items. */
-static int64_t news_rank(const struct news_item *item)
-{
-	return 2 * item->level + (item->kind != KIND_SKILL);
-}
-
-/* Names the gravest new findings, each pair of rule and skill once. */
-static void say_news(struct composer *c, json_object *state)
-{
-	struct name_list list = { 0 };
-	struct table seen = { 0 };
-	struct news n;
-
-	if (news_take(&n, c->settings, c->store, c->harness, state,
-		      clock_steady() + c->judging_time) < 0)
-		say_error(c, "the changes");
-	for (int rank = 0; rank < 2 * LEVELS; rank++)
-		EACH (item, n.list) {
-			char *rule = xformat("%s in ", plain(item->rule));
-			char *what = xformat("%s%s", rule, item->path);
-
-			if (news_rank(item) == rank &&
-			    table_add(&seen, span_of(what)))
-				list_add(&list, c->store, FINDINGS_SHOWN, rule,
-					 item->skill, item->path);
-			free(what);
-			free(rule);
-		}
-	if (n.count) {
-		say(&c->user, "%lld new finding%s: %s; see 'skilltrail report'",
-		    (long long)n.count, plural(n.count), buf_str(&list.user));
-		say(&c->model, "%lld new finding%s: %s.", (long long)n.count,
-		    plural(n.count), buf_str(&list.model));
-	}
-	if (n.unexamined)
-		say(&c->user, "not every change could be checked; see "
-			      "'skilltrail report'");
-	if ((n.late || n.unattributed) && !c->behind &&
-	    !(was_shown(c, "late") && c->resumed))
-		say(&c->user,
-		    "not every change has been checked yet; the rest is told "
-		    "at a later start, or by 'skilltrail report'");
-	c->late = n.late;
-	table_release(&seen, NULL);
-	list_release(&list);
-	news_release(&n);
-}
-
 /* A restart or a polled folder is an everyday gap, and is left to `status`. */
 static bool say_gap(void *context, const struct entry *e)
 {
 	struct composer *c = context;
 	struct gap gap;
 	json_object *body = gap_from_entry(&gap, e);
-	bool is_new = e->seq > c->shown_seq;
+	bool is_new = e->seq > c->since;
 	bool grave = span_in(span_of(gap.cause), "overflow degraded long-line");
 
 	if (is_new && grave)
@@ -454,32 +60,32 @@ static bool say_gap(void *context, const struct entry *e)
 /* What is new in the chain. With nothing new or waiting, this is cheap. */
 static void say_record(struct composer *c)
 {
-	const char *dir = c->settings->state_dir;
-	json_object *state = shown_read(dir, c->harness, "");
 	int64_t head = chain_head(c->store).seq;
+	bool blind = json_true(c->before, "blind");
 
-	c->shown_seq = json_get(state, "seq") ? json_int(state, "seq") : -1;
-	if (c->shown_seq != head || json_int(state, "listed") != head ||
-	    json_count(json_get(state, "waiting"))) {
-		bool blind;
-
+	if (MIN(c->since, c->since_here) < head)
 		say_changes(c);
-		say_news(c, state);
+	if (c->since < head || !json_get(c->before, "seq")) {
 		chain_each_newest(c->store, ENTRY_GAP, say_gap, c);
 		/* An upgrade of the harness can make its reader go blind. */
 		blind = status_is_blind(c->store, c->harness);
-		if (blind && !json_true(state, "blind"))
-			say(&c->user,
-			    "BLIND (%s): its sessions cannot be understood, so "
-			    "writes get no origins; see 'skilltrail status'",
-			    c->harness);
-		json_set_bool(state, "blind", blind);
-		json_set_int(state, "seq", head);
-		/* After a failed read, the same entries are tried next time. */
-		if (!store_failed(c->store))
-			shown_propose(c->files, dir, c->harness, "", state);
 	}
-	json_object_put(state);
+	if (blind && !json_true(c->before, "blind"))
+		say(&c->user,
+		    "BLIND (%s): its sessions cannot be understood, so "
+		    "writes get no origins; see 'skilltrail status'",
+		    c->harness);
+	json_set_bool(c->now, "blind", blind);
+	json_set_int(c->now, "seq", head);
+	json_set_int(c->here, "seq", head);
+}
+
+static void keep_fields(json_object *now, json_object *before)
+{
+	json_object_object_del(now, "seq");
+	JSON_FIELDS (it, before)
+		if (!span_in(span_of(it.key), "worktrees unreadable routes"))
+			json_set(now, it.key, json_object_get(it.val));
 }
 
 static void compose(struct composer *c, struct reach_cache *cache,
@@ -493,12 +99,18 @@ static void compose(struct composer *c, struct reach_cache *cache,
 		if (c->store) {
 			say_refused(c);
 			say_enforced(c);
+			say_findings(c);
 		}
 		say_routes(c, reach);
 		if (c->store)
 			say_record(c);
 	} else {
 		say_error(c, "skills");
+	}
+	/* After a failed read, the same entries are tried next time. */
+	if (!reach || !c->store || store_failed(c->store)) {
+		keep_fields(c->now, c->before);
+		keep_fields(c->here, c->here_before);
 	}
 	if (!c->watching && !(was_shown(c, "stopped") && c->resumed))
 		say(&c->user,
@@ -507,34 +119,92 @@ static void compose(struct composer *c, struct reach_cache *cache,
 		say(&c->user, "the watcher did not answer in time, so the "
 			      "latest changes have not been checked yet; they "
 			      "are told at a later start");
-	json_set_int(c->now, "scanned", c->watching ? 0 : clock_now());
+	json_set_int(c->here, "scanned", c->watching ? 0 : clock_now());
 }
 
-/* Without a watcher, a project is checked at most once in each interval. */
+/* Without a watcher, a worktree is checked at most once in each interval. */
 static void answer(struct composer *c, struct reach_cache *cache,
 		   const struct notice_request *r)
 {
-	const char *dir = c->settings->state_dir, *top;
-	int64_t interval = INTERVAL, age;
-	struct project project;
+	const char *dir = c->settings->state_dir;
+	const char *unreadable = json_str(c->here_before, "unreadable");
+	int64_t age = clock_now() - json_int(c->here_before, "scanned");
+	int64_t interval = INTERVAL;
 
-	project_init(&project, r->cwd, FOR_REPOSITORY, NULL);
-	top = project.dirs.v[project.top];
-	c->project = top;
-	c->before = shown_read(dir, c->harness, top);
-	c->now = json_object_new_object();
 	span_number(span_of(r->fields[FIELD_INTERVAL]), &interval);
-	age = clock_now() - json_int(c->before, "scanned");
-	if (c->watching || age < 0 || age / SECOND >= interval) {
-		compose(c, cache, r);
-		if (!json_object_equal(c->before, c->now))
-			shown_propose(c->files, dir, c->harness, top, c->now);
-	} else if (json_str(c->before, "unreadable")) {
-		say_unreadable(c, json_str(c->before, "unreadable"));
+	if (!c->watching && age >= 0 && age / SECOND < interval) {
+		if (unreadable)
+			say_unreadable(c, unreadable);
+		return;
 	}
-	json_object_put(c->before);
-	json_object_put(c->now);
+	compose(c, cache, r);
+	if (!json_get(c->before, "project") && !c->headless)
+		shown_prune(dir);
+	if (!json_object_equal(c->before, c->now))
+		shown_propose(c->files, dir, c->harness, c->project, c->now);
+}
+
+/* A number beyond the head is from a store that has been replaced. */
+static int64_t last_told(struct store *s, json_object *state, int64_t otherwise)
+{
+	return json_get(state, "seq") &&
+			       json_int(state, "seq") <= chain_head(s).seq
+		       ? json_int(state, "seq")
+		       : otherwise;
+}
+
+/* Reads the project's state, and forgets the worktrees that have gone. */
+static void state_open(struct composer *c)
+{
+	struct digest_text key = shown_key(c->top);
+	json_object *worktrees;
+
+	c->before = shown_read(c->settings->state_dir, c->harness, c->project);
+	c->now = json_object_new_object();
+	json_set_bytes(c->now, "project", c->project);
+	worktrees = json_set_object(c->now, "worktrees");
+	JSON_FIELDS (it, json_get(c->before, "worktrees"))
+		if (!shown_is_gone(it.val, "top"))
+			json_set(worktrees, it.key, json_object_get(it.val));
+	c->here_before = json_get(json_get(c->before, "worktrees"), key.s);
+	c->here = json_set_object(worktrees, key.s);
+	json_set_bytes(c->here, "top", c->top);
+	if (!c->store)
+		return;
+	c->since = last_told(c->store, c->before, -1);
+	c->since_here = last_told(c->store, c->here_before, -1);
+	if (c->since_here < 0)
+		c->since_here =
+			chain_seq_at(c->store, clock_now() - FIRST_NOTICE_AGE);
+	if (c->since < 0)
+		c->since = c->since_here;
+	c->since_here = MIN(c->since_here, c->since);
+}
+
+/* A repository of dotfiles does not make the whole home one project. */
+static char *top_of(const char *cwd)
+{
+	struct project project;
+	char *top;
+
+	project_init(&project, cwd, FOR_REPOSITORY, NULL);
+	top = project.dirs.v[project.top];
+	top = xstrdup(path_holds_home(top) ? cwd : top);
 	project_release(&project);
+	return top;
+}
+
+/* The worktrees of a repository are one project. */
+static char *project_of(const char *top)
+{
+	struct git_layout git;
+	bool found = git_layout_around(top, &git) && str_eq(git.top, top);
+	char *project = xstrdup(found ? git.common : top);
+
+	if (str_eq(path_base(project), ".git"))
+		path_up(project);
+	git_layout_release(&git);
+	return project;
 }
 
 static void request_parse(struct notice_request *r, struct span text)
@@ -584,9 +254,13 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 			      .judging_time = JUDGING_TIME_MAX,
 			      .files = json_object_new_object() };
 	struct notice_request r;
+	char *top, *project;
 
 	request_parse(&r, request);
+	c.top = top = top_of(r.cwd);
+	c.project = project = project_of(top);
 	c.harness = r.fields[FIELD_HARNESS];
+	c.scope = scope_new(settings, c.harness, r.cwd);
 	c.resumed = r.resumed;
 	c.behind = str_eq(r.fields[FIELD_MODE], MODE_BEHIND);
 	c.watching = watching || c.behind ||
@@ -595,14 +269,23 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 		span_number(span_of(r.fields[FIELD_JUDGING_TIME]),
 			    &c.judging_time);
 	c.judging_time = MIN(c.judging_time, JUDGING_TIME_MAX);
+	state_open(&c);
 	if (watching || !str_eq(r.fields[FIELD_MODE], MODE_PREPARE))
 		answer(&c, cache, &r);
 	else if (s)
-		news_prepare(settings, s, c.harness);
+		findings_prepare(&c);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
 	json_set_bool(reply, "late", c.late);
-	json_set(reply, "told", c.files);
+	json_set(reply, "told",
+		 c.headless ? json_object_new_object()
+			    : json_object_get(c.files));
+	json_object_put(c.files);
+	json_object_put(c.before);
+	json_object_put(c.now);
+	scope_free(c.scope);
+	free(top);
+	free(project);
 	request_release(&r);
 	buf_release(&c.user);
 	buf_release(&c.model);

@@ -1,10 +1,15 @@
 #include "agent/notice/shown.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
+#include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
+
+#define UNOWNED_LIFETIME (30 * DAY)
 
 static char *file_for(const char *state_dir, const char *harness,
 		      const char *subject)
@@ -25,18 +30,62 @@ struct digest_text shown_key(const char *what)
 	return key;
 }
 
-json_object *shown_read(const char *state_dir, const char *harness,
-			const char *subject)
+static json_object *read_state(const char *path)
 {
-	char *path = file_for(state_dir, harness, subject);
 	struct buf text = { 0 };
 	json_object *state;
 
 	file_read(path, &text, 2 * MIB);
 	state = json_parse(buf_span(&text), NULL);
 	buf_release(&text);
-	free(path);
 	return state ? state : json_object_new_object();
+}
+
+json_object *shown_read(const char *state_dir, const char *harness,
+			const char *subject)
+{
+	char *path = file_for(state_dir, harness, subject);
+	json_object *state = read_state(path);
+
+	free(path);
+	return state;
+}
+
+bool shown_is_gone(json_object *state, const char *key)
+{
+	char *path = json_bytes(state, key);
+	bool gone = !path || (access(path, F_OK) < 0 &&
+			      (errno == ENOENT || errno == ENOTDIR));
+
+	free(path);
+	return gone;
+}
+
+static bool is_stale(const char *path)
+{
+	json_object *state = read_state(path);
+	struct stat st;
+	bool stale = json_get(state, "project")
+			     ? shown_is_gone(state, "project")
+			     : lstat(path, &st) == 0 &&
+				       st.st_mtime * SECOND <
+					       clock_now() - UNOWNED_LIFETIME;
+
+	json_object_put(state);
+	return stale;
+}
+
+void shown_prune(const char *state_dir)
+{
+	char *pattern = path_join(state_dir, "told/*");
+	struct strings paths = { 0 };
+
+	path_glob_last(pattern, &paths);
+	EACH (path, paths)
+		if (is_stale(*path))
+			unlink(*path);
+	strings_release(&paths);
+	free(pattern);
 }
 
 void shown_propose(json_object *files, const char *state_dir,

@@ -19,6 +19,15 @@ void shown_propose(json_object *files, const char *state_dir,
 		   const char *harness, const char *subject,
 		   json_object *state);
 
+/* Is there nothing at the path that json_set_bytes() put under `key`? */
+bool shown_is_gone(json_object *state, const char *key);
+
+/*
+ * Removes the files of projects that have gone, and any other that names no
+ * project and has not been written for a month.
+ */
+void shown_prune(const char *state_dir);
+
 /* Lets one process at a time prepare news. Returns a descriptor, or -1. */
 int shown_lock(const char *state_dir);
 void shown_write(const char *state_dir, const char *harness,

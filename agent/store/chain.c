@@ -218,6 +218,22 @@ int64_t chain_last(struct store *s, const char *type)
 		TEXT(type));
 }
 
+int64_t chain_seq_at(struct store *s, int64_t time)
+{
+	int64_t low = 0, high = chain_head(s).seq;
+
+	while (low < high) {
+		int64_t middle = high - (high - low) / 2;
+
+		if (sql_int(s, "SELECT time FROM entry WHERE seq = ?",
+			    INT(middle)) <= time)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
 int64_t chain_count(struct store *s, const char *type)
 {
 	return sql_int(s, "SELECT count(*) FROM entry WHERE type = ?",

@@ -43,6 +43,9 @@ int64_t chain_last_unsalted(struct store *s);
 /* Opens a reader just for this. Returns -1 if the store cannot be read. */
 int64_t chain_length(const char *state_dir);
 
+/* The last entry made by `time`, or 0. It takes the clock to run forwards. */
+int64_t chain_seq_at(struct store *s, int64_t time);
+
 /* Has any entry before the head been lost? */
 bool chain_has_holes(struct store *s);
 

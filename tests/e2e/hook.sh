@@ -165,10 +165,9 @@ test_the_project_of_a_session_is_watched_from_then_on() {
 	expect_in "$(to_user startup gemini)" '1 skill changed since the last notice: tidy-logs'
 }
 
-test_having_nothing_to_check_is_told_once() {
+test_having_nothing_to_check_says_nothing() {
 	start_watcher
-	expect_in "$(to_user)" 'BLIND (claude-code): nothing to check'
-	expect "$(hook)$(hook)" ''
+	expect "$(hook)" ''
 }
 
 test_what_is_unreadable_is_always_told() {

@@ -61,9 +61,7 @@ test_what_the_hook_could_not_write_is_told_again_by_a_watcher() {
 test_what_is_said_once_for_a_project_waits_for_its_delivery_too() {
 	unset SKILLTRAIL_INTERVAL
 	hook >/dev/full
-	OUT=$(notice)
-	expect_in "$OUT" 'nothing to check'
-	expect_in "$OUT" 'nothing is being recorded'
+	expect_in "$(notice)" 'nothing is being recorded'
 }
 
 test_news_is_told_past_a_stopped_watcher_and_not_again() {

@@ -138,7 +138,7 @@ test_each_harness_and_directory_has_its_own_answer() {
 	begin
 	expect_kept 'DARK one'
 	HARNESS=codex expect_kept ''
-	(cd ~/other && expect "$(findings)" BLIND)
+	(cd ~/other && expect "$(findings)" '')
 	expect_kept 'DARK one'
 }
 

@@ -1,0 +1,281 @@
+#include "agent/notice/scope.h"
+
+#include "scanner/base/error.h"
+#include "scanner/base/path.h"
+#include "scanner/git/layout.h"
+#include "scanner/load/plugin.h"
+#include "scanner/tree/file_walk.h"
+
+struct load_scope {
+	const struct settings *settings;
+	const char *harness, *cwd;
+	bool opened, unsure;
+	struct profiles profiles;
+	struct documents documents;
+	struct project project;
+	const char *top; /* of the work tree, or else the working directory */
+	struct strings roots;
+	struct file_patterns files;
+	struct file_patterns places; /* all of those, as spelled and as real */
+	struct strings nested;	     /* patterns, relative to `top` */
+	/* The real paths of what links and imports lead to: */
+	bool walked;
+	struct table reached;
+};
+
+struct load_scope *scope_new(const struct settings *settings,
+			     const char *harness, const char *cwd)
+{
+	struct load_scope *s = xcalloc(1, sizeof(*s));
+
+	*s = (struct load_scope){ settings, harness, .cwd = cwd };
+	return s;
+}
+
+void scope_free(struct load_scope *s)
+{
+	profiles_release(&s->profiles);
+	project_release(&s->project);
+	documents_release(&s->documents);
+	strings_release(&s->roots);
+	file_patterns_release(&s->files);
+	file_patterns_release(&s->places);
+	strings_release(&s->nested);
+	table_release(&s->reached, NULL);
+	free(s);
+}
+
+static void add_place(struct load_scope *s, enum item_kind kind,
+		      const char *pattern)
+{
+	const char *below = path_below(pattern, s->top);
+	char *real = path_real_dangling(pattern);
+
+	file_patterns_add(&s->places, kind, pattern);
+	if (real && !str_eq(real, pattern))
+		file_patterns_add(&s->places, kind, real);
+	if (below && !path_holds_home(s->top))
+		PUSH(s->nested, path_join("**", below));
+	free(real);
+}
+
+static void add_root(struct load_scope *s, const struct harness_root *root)
+{
+	bool commands = root->layout.flat == FLAT_COMMAND;
+	char *all = path_join(root->path, "**/*");
+
+	add_place(s, KIND_SKILL, root->path);
+	add_place(s, KIND_SKILL, all);
+	if (commands)
+		file_patterns_add(&s->files, KIND_COMMAND, all);
+	else
+		strings_add(&s->roots, root->path);
+	free(all);
+}
+
+static bool is_switched_off(const struct harness_config *h, const char *path)
+{
+	bool off = false;
+
+	EACH (p, h->plugins) {
+		if (!(*p)->folder || !path_below(path, (*p)->folder))
+			continue;
+		if (!(*p)->off)
+			return false;
+		off = true;
+	}
+	return off;
+}
+
+static void scope_open(struct load_scope *s)
+{
+	const struct profile *p = NULL;
+	struct harness_config h;
+
+	s->opened = true;
+	if (profiles_load(&s->profiles, s->settings->rules_dir) == 0)
+		p = profile_named(&s->profiles, s->harness);
+	else
+		free(error_take_message());
+	s->unsure = !p || !p->loading.known;
+	if (s->unsure)
+		return;
+	project_init(&s->project, s->cwd, FOR_SESSION, &s->documents);
+	s->top = s->project.top < s->project.dirs.n
+			 ? s->project.dirs.v[s->project.top]
+			 : s->cwd;
+	harness_config_init(&h, &s->project, p);
+	/* Settings that cannot be read may switch anything on. */
+	EACH (root, h.roots)
+		if (h.errors.n ||
+		    (!root->off && !(root->owner && root->owner->off)))
+			add_root(s, root);
+	EACH (pattern, h.patterns) {
+		if (!h.errors.n && is_switched_off(&h, pattern->path))
+			continue;
+		add_place(s, pattern->kind, pattern->path);
+		file_patterns_add(&s->files, pattern->kind, pattern->path);
+	}
+	harness_config_release(&h);
+}
+
+/* Is the name a path, with dashes for all but its letters and digits? */
+static bool spells(struct span name, const char *path)
+{
+	bool same = path && name.n == strlen(path);
+
+	for (size_t i = 0; same && i < name.n; i++)
+		same = name.p[i] == path[i] ||
+		       (name.p[i] == '-' && !is_alnum(path[i]));
+	return same;
+}
+
+/* A project's memory lies outside it, in a folder that is named after it. */
+static bool is_others_memory(const struct load_scope *s, const char *path)
+{
+	struct span rest = span_of(path), name;
+	bool named = false;
+
+	while (span_cut(&rest, '/', &name)) {
+		if (spells(name, s->top) || spells(name, s->cwd) ||
+		    spells(name, s->project.main))
+			return false;
+		named |= name.n && *name.p == '-';
+	}
+	return named;
+}
+
+/* A session that works in a subfolder may load what is there. */
+static bool is_nested(const struct load_scope *s, const char *path)
+{
+	const char *below = path_below(path, s->top);
+	struct git_layout git;
+	bool fits = false;
+
+	EACH (pattern, s->nested)
+		fits |= below && pattern_fits(*pattern, below);
+	if (!fits || !git_layout_around(path, &git))
+		return fits;
+	/* A submodule counts; a worktree, or one of many clones, does not. */
+	fits = !path_below(git.top, s->top) || str_eq(git.top, s->top) ||
+	       (s->project.top < s->project.dirs.n &&
+		str_eq(git.own, git.common));
+	git_layout_release(&git);
+	return fits;
+}
+
+static bool is_below(const char *path, const char *root)
+{
+	char *real = path_real(root), *start = path_match_start(real, path);
+	bool below = start;
+
+	free(start);
+	free(real);
+	return below;
+}
+
+/* Nothing says who reads a root that the user has added. */
+static bool is_in_added_root(const struct load_scope *s, const char *path)
+{
+	const char *hosted = s->settings->hosted_root;
+	bool added = hosted && is_below(path, hosted);
+
+	EACH (root, s->settings->roots)
+		added |= is_below(path, *root);
+	EACH (p, s->profiles) {
+		EACH (root, p->roots)
+			added = added && !is_below(path, *root);
+		EACH (root, p->project_roots)
+			added = added && !strstr(path, *root);
+	}
+	return added;
+}
+
+static void on_item(void *context, const struct found_item *found)
+{
+	struct load_scope *s = context;
+	char *path =
+		node_path(found->kind == KIND_SKILL ? found->dir : found->file);
+
+	if (found->kind != KIND_MEMORY ||
+	    !is_others_memory(s, found->logical_path))
+		table_add(&s->reached, span_of(path));
+	free(path);
+}
+
+static void drop_links(void *context, const struct node *dir,
+		       struct skill_links *links, bool complete)
+{
+	(void)context;
+	(void)dir;
+	(void)complete;
+	skill_links_release(links);
+}
+
+static void walk_places(struct load_scope *s)
+{
+	struct import_cache imports = { 0 };
+	struct ignore ignore = { 0 };
+	struct mirror mirror;
+	struct walk walk = { &mirror, (int)s->settings->depth, on_item, NULL,
+			     s };
+
+	s->walked = true;
+	if (ignore_load(&ignore, s->settings->rules_dir) == 0) {
+		mirror_init(&mirror, &ignore, NULL);
+		walk_roots(&walk, &s->roots);
+		walk_files(&walk, &s->files, &imports, drop_links);
+		mirror_release(&mirror);
+	} else {
+		free(error_take_message());
+		s->unsure = true;
+	}
+	import_cache_release(&imports);
+	ignore_release(&ignore);
+}
+
+/* Goes by the path alone, so the item need not be there. */
+static bool is_in_place(struct load_scope *s, const char *path)
+{
+	if (!s->opened)
+		scope_open(s);
+	if (s->unsure)
+		return true;
+	EACH (place, s->places)
+		if (pattern_fits(place->path, path))
+			return place->kind != KIND_MEMORY ||
+			       !is_others_memory(s, path);
+	return is_nested(s, path) || is_in_added_root(s, path);
+}
+
+/* A link stays behind when the skill that it leads to goes. */
+static bool is_linked(const struct load_scope *s, const char *path)
+{
+	bool linked = false;
+
+	EACH (root, s->roots) {
+		char *link = path_join(*root, path_base(path));
+		char *target = path_real_dangling(link);
+
+		linked |= str_eq(target, path);
+		free(target);
+		free(link);
+	}
+	return linked;
+}
+
+bool scope_has_path(struct load_scope *s, const char *path)
+{
+	if (is_in_place(s, path))
+		return true;
+	if (!s->walked)
+		walk_places(s);
+	return s->unsure || table_get(&s->reached, span_of(path)) ||
+	       is_linked(s, path);
+}
+
+bool scope_has(struct load_scope *s, const struct version *v)
+{
+	return (v->logical_path && is_in_place(s, v->logical_path)) ||
+	       (v->path && scope_has_path(s, v->path));
+}
