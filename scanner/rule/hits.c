@@ -223,6 +223,11 @@ static void add_hit(struct file_judge *f, const struct rule *r,
 	struct buf key = { 0 };
 	struct digest hash;
 
+	struct span whole = span_trim(buf_span(&m->involved.v[0]->text));
+	size_t indent = (size_t)(whole.p - buf_str(&m->involved.v[0]->text));
+
+	buf_add(&hit.statement, whole);
+	hit.at = MIN(m->at - MIN(m->at, indent), whole.n);
 	buf_adds(&key, r->name);
 	SORT(m->involved, by_address);
 	EACH (it, m->involved) {
@@ -305,9 +310,15 @@ void hits_release(struct hits *hits)
 	EACH (hit, *hits) {
 		free(hit->lines.v);
 		free(hit->text);
+		buf_release(&hit->statement);
 	}
 	free(hits->v);
 	*hits = (struct hits){ 0 };
+}
+
+bool hit_search_excuses(struct hit_search *s, const char *path)
+{
+	return table_get(&s->idle_tests, span_of(path));
 }
 
 void hit_search_release(struct hit_search *s)

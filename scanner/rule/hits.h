@@ -22,7 +22,10 @@ struct hit {
 	/* Every line involved, in order, `line` among them. Empty if it is 0.
 	 */
 	VEC(size_t) lines;
-	char *text;	/* the line or a part of it, with secrets masked */
+	char *text; /* the line or a part of it, with secrets masked */
+	/* The line and its continuations: trimmed, whole, and not masked. */
+	struct buf statement;
+	size_t at;	/* where the match starts in `statement` */
 	bool undecided; /* a pattern gave up */
 	enum excuse excuse;
 };
@@ -65,6 +68,9 @@ struct hit_search {
 };
 
 void hit_search_release(struct hit_search *s);
+
+/* Is the file a test that nothing in the item says to read or run? */
+bool hit_search_excuses(struct hit_search *s, const char *path);
 
 /*
  * Fills `out` with the hits in one file. `path` is within the item, or the base
