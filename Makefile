@@ -6,7 +6,8 @@
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
-# make eval     measure attribution into eval/README.md; DATA names a data set
+# make eval     measure attribution and noise into eval/README.md; DATA names a
+#               data set, PACKS a folder of real packs, and SEED another fortnight
 # make bench    measure speed into eval/README.md; DATA names a data set
 # make conformance-live  compare reach with the real Claude Code and Codex, on
 #               layouts made from SEED; HARNESS_BIN names their folder
@@ -129,8 +130,15 @@ soak: all $(TEST_PROGRAMS)
 	@SOAK=1 tests/run $(BUILD) $(TESTS)
 
 eval:
-	@scripts/packages.sh $(PACKAGES) python3
+	@scripts/packages.sh $(PACKAGES) git python3
 	@$(MAKE) --no-print-directory $(JOBS) all
+	@$(MAKE) --no-print-directory -k -j1 eval-fortnight eval-attribution
+
+eval-fortnight: all
+	@python3 -B eval/fortnight.py $(BUILD)/skilltrail --write eval/README.md \
+		$(if $(PACKS),--packs '$(PACKS)') $(if $(SEED),--seed '$(SEED)')
+
+eval-attribution: all
 	@python3 -B eval/accuracy.py $(BUILD)/skilltrail --write eval/README.md \
 		$(if $(DATA),--data '$(DATA)')
 
@@ -261,6 +269,6 @@ $(BUILD)/flags: FORCE
 	$(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 .PHONY: install uninstall deb packages release-check \
-	conformance-live incident-live
+	conformance-live incident-live eval-fortnight eval-attribution
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:

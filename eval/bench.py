@@ -8,9 +8,9 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -54,17 +54,20 @@ class Figure:
 
 @dataclass(frozen=True)
 class Command:
-    """Runs in its home. A call gives the seconds from spawn to exit."""
+    """A call gives the seconds from spawn to exit."""
     words: Sequence[str | Path]
     home: Path
     stdin: Path = Path(os.devnull)
     statuses: Sequence[int] = (0,)
+    cwd: Path | None = None  # the home, unless given
+    variables: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def env(self) -> dict[str, str]:
         """Root gets the back end that everyone else does."""
         return {"HOME": str(self.home), "LC_ALL": "C", "PATH": "/usr/bin:/bin",
-                "SKILLTRAIL_BACKEND": "inotify"}
+                "SKILLTRAIL_BACKEND": "inotify",
+                "SKILLTRAIL_ETC": str(self.home / "etc"), **self.variables}
 
     def run(self, stdout: IO[bytes]) -> float:
         """Avoids subprocess, which would add much to an empty process."""
@@ -73,7 +76,7 @@ class Command:
         if not program:
             raise RuntimeError(f"there is no '{words[0]}'; 'make bench' "
                                "builds and installs all that is needed")
-        with chdir(self.home), self.stdin.open("rb") as stdin, \
+        with chdir(self.cwd or self.home), self.stdin.open("rb") as stdin, \
                 TemporaryFile() as stderr:
             files = [(os.POSIX_SPAWN_DUP2, file.fileno(), number)
                      for number, file in enumerate([stdin, stdout, stderr])]

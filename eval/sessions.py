@@ -27,19 +27,54 @@ WRITES_A_SKILL = 0.02
 ARTICLES = "the our any one its his her all few own".split()
 
 
-class Session:
+def new_id(rng: random.Random) -> str:
+    return str(uuid.UUID(int=rng.getrandbits(128)))
+
+
+def stamp(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%FT%T.%f}"[:-3] + "Z"
+
+
+def numbered(text: str) -> str:
+    """A file as the Read tool shows it."""
+    return "\n".join(f"{i}\t{line}"
+                     for i, line in enumerate(text.split("\n"), 1))
+
+
+class Records:
+    """Makes the lines of one transcript."""
+
+    def __init__(self, rng: random.Random, project: Path) -> None:
+        self._rng = rng
+        self._project = project
+        self._last = new_id(rng)
+        self.name = new_id(rng)
+
+    def line(self, when: float, role: str, content: object,
+             **more: object) -> bytes:
+        parent, self._last = self._last, new_id(self._rng)
+        message: dict[str, object] = {"role": role, "content": content}
+        if role == "assistant":
+            message |= {"id": new_id(self._rng), "model": "model",
+                        "type": "message", "stop_reason": None,
+                        "usage": {"input_tokens": 4, "output_tokens": 120,
+                                  "cache_read_input_tokens": 41_000}}
+        return json.dumps({
+            "parentUuid": parent, "isSidechain": False, "type": role,
+            "message": message, "uuid": self._last,
+            "timestamp": stamp(when), **more,
+            "userType": "external", "cwd": str(self._project),
+            "sessionId": self.name, "version": "2.1.358", "gitBranch": "main",
+        }, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+class Session(Records):
     def __init__(self, rng: random.Random, corpus: str, project: Path,
                  start: float) -> None:
-        self._rng = rng
+        super().__init__(rng, project)
         self._corpus = corpus
-        self._project = project
-        self._last = self._id()
-        self.name = self._id()
         self.time = start
         self.data = bytearray()
-
-    def _id(self) -> str:
-        return str(uuid.UUID(int=self._rng.getrandbits(128)))
 
     def _text(self, least: int, most: int) -> str:
         size = round(least * (most / least) ** self._rng.random())
@@ -47,31 +82,15 @@ class Session:
         return self._corpus[start:start + size]
 
     def _add(self, role: str, content: object, **more: object) -> None:
-        parent, self._last = self._last, self._id()
-        message: dict[str, object] = {"role": role, "content": content}
-        if role == "assistant":
-            message |= {"id": self._id(), "model": "model", "type": "message",
-                        "stop_reason": None,
-                        "usage": {"input_tokens": 4, "output_tokens": 120,
-                                  "cache_read_input_tokens": 41_000}}
         self.time += 1
-        stamp = datetime.fromtimestamp(self.time, UTC)
-        self.data += json.dumps({
-            "parentUuid": parent, "isSidechain": False, "type": role,
-            "message": message, "uuid": self._last,
-            "timestamp": f"{stamp:%Y-%m-%dT%H:%M:%S}.000Z", **more,
-            "userType": "external", "cwd": str(self._project),
-            "sessionId": self.name, "version": "2.1.358", "gitBranch": "main",
-        }, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+        self.data += self.line(self.time, role, content, **more)
 
     def _exchange(self, tool: str,
                   path: str) -> tuple[dict[str, Any], str, dict[str, Any]]:
         """The input, the result, and the harness's own copy of the result."""
         text, number = self._text(*RESULT_SIZES), self._rng.randrange(1000)
         if tool == "Read":
-            shown = "\n".join(f"{i}\t{line}" for i, line
-                              in enumerate(text.split("\n"), 1))
-            return ({"file_path": path}, shown,
+            return ({"file_path": path}, numbered(text),
                     {"file": {"filePath": path, "content": text}})
         if tool == "Bash":
             return ({"command": self._rng.choice(COMMANDS).format(number)},
@@ -90,7 +109,7 @@ class Session:
 
     def call(self, tool: str, file: str) -> None:
         given, result, copy = self._exchange(tool, f"{self._project}/{file}")
-        call = self._id()
+        call = new_id(self._rng)
         self._add("assistant", [{"type": "text", "text": self._text(50, 999)}])
         self._add("assistant", [{"type": "tool_use", "id": call, "name": tool,
                                  "input": given}])
