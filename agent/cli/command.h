@@ -108,6 +108,7 @@ extern const struct command acknowledge_command;
 extern const struct command attest_command;
 extern const struct command backup_command;
 extern const struct command blame_command;
+extern const struct command check_command;
 extern const struct command checkpoint_command;
 extern const struct command complete_command;
 extern const struct command conformance_command;

@@ -6,9 +6,13 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include <unistd.h>
+
 #include "agent/cli/command.h"
 #include "agent/store/pack.h"
 #include "scanner/base/utf8.h"
+#include "scanner/git/layout.h"
+#include "scanner/git/tips.h"
 #include "scanner/harness/profile.h"
 #include "scanner/rule/rulebook.h"
 
@@ -136,6 +140,24 @@ static void offer_skills(struct completion *c, struct span place)
 	store_close(s);
 }
 
+static void offer_branches(struct completion *c)
+{
+	char *cwd = getcwd(NULL, 0);
+	struct git_layout l = { 0 };
+	struct git_tips tips = { 0 };
+
+	if (cwd && git_layout_around(cwd, &l)) {
+		offer(c, span_of("HEAD"), "");
+		free(git_tips_read(l.common, &tips));
+	}
+	EACH (tip, tips)
+		if (tip->kind != GIT_TIP_STASH)
+			offer(c, span_of(tip->name), "");
+	git_tips_release(&tips);
+	git_layout_release(&l);
+	free(cwd);
+}
+
 static void offer_for(struct completion *c, struct span place)
 {
 	const char *rules_dir = c->in->settings.rules_dir;
@@ -150,6 +172,8 @@ static void offer_for(struct completion *c, struct span place)
 		EACH (p, profiles)
 			offer(c, span_of(p->name), "");
 		profiles_release(&profiles);
+	} else if (span_is(place, "REF")) {
+		offer_branches(c);
 	} else if (span_is(place, "RULE")) {
 		rulebook_load(&book, rules_dir);
 		EACH (r, book.rules)

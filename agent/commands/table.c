@@ -31,6 +31,7 @@ const struct command_group command_groups[] = {
 		&reach_command,
 		&report_command,
 		&acknowledge_command,
+		&check_command,
 	} },
 	{ "Take a bad source out of service, and prove it", {
 		&revoke_command,

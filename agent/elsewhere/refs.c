@@ -8,7 +8,7 @@
 /* The digits of a commit's id that name a detached HEAD. */
 #define ID_DIGITS 12
 
-struct checkout {
+struct ref_checkout {
 	struct git_repository git;
 	char *branch; /* or NULL */
 };
@@ -18,7 +18,7 @@ struct repository_search {
 	struct known_repository *repo;
 	struct holder_search search;
 	struct git_tips tips;
-	VEC(struct checkout) checkouts;
+	VEC(struct ref_checkout) checkouts;
 	struct strings followed; /* by the branches that are checked out */
 };
 
@@ -73,7 +73,7 @@ struct known_repository *elsewhere_add_repository(struct elsewhere_search *s,
 static void read_checkouts(struct repository_search *r)
 {
 	EACH (top, r->repo->tops) {
-		struct checkout c = { 0 };
+		struct ref_checkout c = { 0 };
 		char *ref;
 
 		if (!git_repository_of(*top, &c.git))
@@ -177,7 +177,7 @@ static void search_tip(struct repository_search *r, const struct git_tip *tip)
 }
 
 static void search_checkout(struct repository_search *r,
-			    const struct checkout *c)
+			    const struct ref_checkout *c)
 {
 	struct git_id head = git_id_of(c->git.head), name = head;
 	struct strings paths = { 0 }, staged = { 0 };

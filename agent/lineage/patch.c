@@ -6,7 +6,7 @@
 #include "scanner/text/plain.h"
 
 /* One side of one file. */
-struct side {
+struct patch_side {
 	const struct tree_file *file; /* NULL if this side lacks the file */
 	struct buf content, converted;
 	struct span text;
@@ -14,12 +14,12 @@ struct side {
 };
 
 /* As in git, a link's content is where it points. */
-static int side_load(struct side *side, content_fn *load, void *context,
+static int side_load(struct patch_side *side, content_fn *load, void *context,
 		     const struct tree_file *f)
 {
 	int rc = 0;
 
-	*side = (struct side){ .file = f };
+	*side = (struct patch_side){ .file = f };
 	if (tree_has_content(f))
 		rc = load(context, &f->hash, &side->content);
 	else if (f)
@@ -31,7 +31,7 @@ static int side_load(struct side *side, content_fn *load, void *context,
 	return rc;
 }
 
-static void side_release(struct side *side)
+static void side_release(struct patch_side *side)
 {
 	buf_release(&side->converted);
 	buf_release(&side->content);
@@ -73,8 +73,8 @@ static const char *read_through(const struct tree_file *f)
 	return f && f->type == TREE_LINKED_FILE ? f->link : NULL;
 }
 
-static void add_file(struct buf *out, const struct side *before,
-		     const struct side *after, struct span hunks)
+static void add_file(struct buf *out, const struct patch_side *before,
+		     const struct patch_side *after, struct span hunks)
 {
 	const struct tree_file *a = before->file, *b = after->file;
 	const char *from = a ? a->path : NULL, *to = b ? b->path : NULL;
@@ -153,7 +153,7 @@ int patch_trees(struct buf *out, content_fn *load, void *context,
 	}
 	while (rc == 0 && tree_next_pair(&at, a, b)) {
 		const char *remark = remark_on(at.a, at.b);
-		struct side before, after;
+		struct patch_side before, after;
 		struct buf hunks = { 0 };
 
 		if (tree_same_file(at.a, at.b))

@@ -218,26 +218,40 @@ struct document document_json(struct span text)
 	return d;
 }
 
+static struct document parse(struct span name, struct span bytes, bool json5)
+{
+	struct span text = utf8_skip_bom(bytes);
+	struct document d = { 0 };
+
+	if (utf16_bom_encoding(bytes))
+		d.problem = "it is UTF-16, not UTF-8";
+	else if (json5 || span_ends(name, ".json5"))
+		d = document_json5(bytes);
+	else if (span_ends(name, ".toml"))
+		d = document_toml(text);
+	else if (span_ends(name, ".yaml") || span_ends(name, ".yml"))
+		d = document_yaml(text, NULL);
+	else
+		d = document_json(text);
+	d.bom = text.n < bytes.n;
+	return d;
+}
+
+struct document document_parse(const char *name, struct span bytes)
+{
+	return parse(span_of(name), bytes, false);
+}
+
 static struct document read_file(const char *path, bool json5)
 {
 	struct buf bytes = { 0 };
-	struct span name = span_of(path);
 	struct document d = { 0 };
 
 	if (file_read(path, &bytes, DOCUMENT_MAX) < 0 && errno != ENOENT &&
 	    errno != ENOTDIR)
 		d.problem = file_read_error(errno);
-	else if (utf16_bom_encoding(buf_span(&bytes)))
-		d.problem = "it is UTF-16, not UTF-8";
-	else if (json5 || span_ends(name, ".json5"))
-		d = document_json5(buf_span(&bytes));
-	else if (span_ends(name, ".toml"))
-		d = document_toml(utf8_skip_bom(buf_span(&bytes)));
-	else if (span_ends(name, ".yaml") || span_ends(name, ".yml"))
-		d = document_yaml(utf8_skip_bom(buf_span(&bytes)), NULL);
 	else
-		d = document_json(utf8_skip_bom(buf_span(&bytes)));
-	d.bom = utf8_skip_bom(buf_span(&bytes)).n < bytes.n;
+		d = parse(span_of(path), buf_span(&bytes), json5);
 	buf_release(&bytes);
 	return d;
 }

@@ -33,7 +33,10 @@ struct document document_json5(struct span text);
 /* Reads tables, arrays, strings and booleans. Other values read as null. */
 struct document document_toml(struct span text);
 
-/* Picks the parser by the file's extension. A missing file is an empty map. */
+/* Picks the parser by the extension of the file's name. */
+struct document document_parse(const char *name, struct span bytes);
+
+/* Reads a file and parses it so. A missing file is an empty map. */
 struct document document_read(const char *path);
 
 /* Files that were read, so that each is parsed once. All zeros is empty. */
