@@ -9,6 +9,7 @@ import argparse
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -171,6 +172,8 @@ def _play(args: argparse.Namespace, work: Path) -> bool:
 def main() -> bool:
     args = _arguments()
     _go_apart()
+    # Process 1 gets only the signals that it handles.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(2))
     if args.keep:
         args.keep.mkdir()
         return _play(args, args.keep)

@@ -41,9 +41,28 @@ def _save(file: Path, value: object) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True,
-                    copy_function=shutil.copy,
-                    ignore=shutil.ignore_patterns(".git"))
+    """Copies what git could track, and leaves it writable."""
+    if source.name == ".git":
+        return
+    if source.is_symlink():
+        target.symlink_to(source.readlink())
+    elif source.is_dir():
+        target.mkdir(parents=True, exist_ok=True)
+        for child in sorted(source.iterdir()):
+            _copy(child, target / child.name)
+    elif source.is_file():
+        shutil.copyfile(source, target)
+        target.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9.]+", "-", name).strip("-.") or "pack"
+
+
+def _unused(path: Path) -> Path:
+    while os.path.lexists(path):
+        path = path.with_name(f"{path.name}-2")
+    return path
 
 
 def skills_in(top: Path) -> list[Path]:
@@ -98,12 +117,13 @@ class Real(Upstream):
                  updates: int) -> None:
         super().__init__(home, name)
         self._coming = self._history(given, updates * COMMITS_AN_UPDATE + 1)
-        if not self._coming:
-            _copy(given, self.folder)
-            home.git(self.folder, "add", "-Af")
-            home.commit(self.folder, "Import", AUTHOR)
         while self._coming and not skills_in(self.folder):
             self._replay()
+        if not skills_in(self.folder):
+            home.git(self.folder, "rm", "-rq", "--ignore-unmatch", ".")
+            _copy(given.resolve(), self.folder)
+            home.git(self.folder, "add", "-Af")
+            home.commit(self.folder, "Import", AUTHOR)
 
     def _history(self, given: Path, count: int) -> list[str]:
         """The newest first."""
@@ -112,8 +132,8 @@ class Real(Upstream):
         try:
             self._home.git(self.folder, "fetch", "-q", f"--depth={count}",
                            given, "HEAD")
-        except RuntimeError as error:
-            print(f"'{given}' is taken without its history: {error}",
+        except RuntimeError:
+            print(f"git cannot fetch from '{given}', so it has no updates",
                   file=sys.stderr)
             return []
         return self._home.git(self.folder, "rev-list", "--first-parent",
@@ -148,15 +168,18 @@ class Pack(ABC):
 
 class Cloned(Pack):
     way = "cloned by hand"
+    _folder: Path | None = None
 
     def install(self, day: int) -> bool:
-        folder = self._home.path / ".claude/skills" / self.upstream.name
-        if not folder.exists():
-            self._home.clone(self.upstream.folder, folder)
-        elif self._home.git(folder, "rev-parse", "HEAD") == self._revision():
+        git = self._home.git
+        if not self._folder:
+            self._folder = _unused(self._home.path / ".claude/skills"
+                                   / self.upstream.name)
+            self._home.clone(self.upstream.folder, self._folder)
+        elif git(self._folder, "rev-parse", "HEAD") == self._revision():
             return False
         else:
-            self._home.git(folder, "pull", "-q", "--ff-only")
+            git(self._folder, "pull", "-q", "--ff-only")
         return True
 
 
@@ -249,16 +272,17 @@ class Plugin(Pack):
                 del self._orphans[folder]
 
 
-def _slug(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9.]+", "-", name).strip("-.") or "pack"
+def find(folder: Path, outermost: bool = True) -> list[Path]:
+    """Each folder in it that has skills is a pack, or holds clones that are.
 
-
-def find(folder: Path) -> list[Path]:
-    """The packs in a folder, which may itself be the only one."""
-    alone = any((folder / mark).exists()
-                for mark in (".git", "SKILL.md", ".claude-plugin"))
-    return [path for path in ([folder] if alone else sorted(folder.iterdir()))
-            if skills_in(path)]
+    The folder may also be a pack itself.
+    """
+    inside = sorted(path for path in folder.iterdir() if path.is_dir())
+    if any((folder / mark).exists()
+           for mark in (".git", "SKILL.md", ".claude-plugin")) \
+            or not (outermost or any((p / ".git").exists() for p in inside)):
+        return [folder] if skills_in(folder) else []
+    return [pack for path in inside for pack in find(path, outermost=False)]
 
 
 def real(home: Home, rng: random.Random, folders: list[Path],
@@ -266,9 +290,7 @@ def real(home: Home, rng: random.Random, folders: list[Path],
     """Installs each in the least used of the ways that its layout allows."""
     packs: list[Pack] = []
     for given in folders:
-        name = _slug(given.name)
-        while (home.forge / "packs" / name).exists():
-            name += "-2"
+        name = _unused(home.forge / "packs" / _slug(given.name)).name
         upstream = Real(home, name, given, updates)
         ways: list[type[Pack]] = [Cloned]
         if not (upstream.folder / "SKILL.md").exists():
