@@ -53,3 +53,26 @@ person: [
   type, types, typed, manually, user, users, human, humans, suggest, recommend,
   remind,
 ]
+
+# The rest decides whether a name that no skill has is noted as missing.
+
+# Words that, like the verbs, ask for "the NAME skill".
+requests: [with, via, through, to, read, check, execute, need, requires]
+
+# A name that is made only of these words, and "skill", stands for any name.
+placeholders: [
+  name, names, my, your, some, other, another, this, that, example, sample,
+  new, old, plugin, namespace, command, cmd, slug, id, xxx, xyz, abc, here,
+]
+
+# A hyphenated word with no markup is an adjective if it starts or ends so.
+qualifiers: [
+  above, already, appropriate, auto, aware, based, below, best, built, bundled,
+  called, defined, facing, focused, generated, in, installed, invocable,
+  invoked, level, local, matching, mentioned, most, named, newly, non, only,
+  oriented, party, per, pre, provided, purpose, related, relevant, same,
+  scoped, side, specific, sub, well, wide,
+]
+
+# Words that, earlier on the line, say that a name is only an example.
+examples: [example, examples, eg, suppose, imagine]

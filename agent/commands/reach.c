@@ -102,12 +102,14 @@ static size_t count_findings(const struct reach_report *report)
 static void print_notes(struct output *out, const struct reach_report *report,
 			bool verbose)
 {
+	/* The notes on missing skills come first, and are all shown. */
 	size_t shown = verbose ? report->remarks.n
-			       : MIN(report->remarks.n, NOTES_SHOWN);
+			       : MIN(report->remarks.n,
+				     report->missing.n + NOTES_SHOWN);
 
 	for (size_t i = 0; i < shown; i++)
-		output_line(out, DIM, "  note: %s %s",
-			    report->remarks.v[i].kind,
+		output_line(out, report->remarks.v[i].route ? PLAIN : DIM,
+			    "  note: %s %s", report->remarks.v[i].kind,
 			    report->remarks.v[i].text);
 	if (shown < report->remarks.n)
 		output_line(out, DIM, "  %zu more notes; --verbose lists them",
@@ -125,21 +127,31 @@ static void print_report(struct output *out,
 {
 	const struct catalog *c = report->catalog;
 	size_t skills = 0, offered = 0;
+	struct buf routes = { 0 };
 
 	EACH (skill, c->skills) {
 		skills += catalog_is_best(c, skill);
 		offered += skill->state == LOAD_OFFERED;
 	}
 	buf_adds(&out->text, out->text.n ? "\n" : "");
-	output_line(
-		out, BOLD,
-		"%s: %zu of %zu route%s reachable; %zu of %zu skill%s offered",
-		c->config->profile->name,
-		report->routes.n - count_findings(report), report->routes.n,
-		plural((int64_t)report->routes.n), offered, skills,
-		plural((int64_t)skills));
+	if (report->routes.n || report->unreadable.n)
+		buf_addf(&routes, "%zu of %zu route%s reachable",
+			 report->routes.n - count_findings(report),
+			 report->routes.n, plural((int64_t)report->routes.n));
+	else
+		buf_adds(&routes, "no routes to check");
+	output_line(out, BOLD, "%s: %s; %zu of %zu skill%s offered",
+		    c->config->profile->name, buf_str(&routes), offered, skills,
+		    plural((int64_t)skills));
+	buf_release(&routes);
 	if (report->blind)
-		output_line(out, RED, "  BLIND: %s", report->blind);
+		output_line(out, report->unreadable.n ? RED : PLAIN,
+			    "  BLIND: %s", report->blind);
+	if (report->blind && !report->unreadable.n && !report->routes.n &&
+	    !report->missing.n)
+		output_line(out, PLAIN,
+			    "    This is normal: all was read, and there is "
+			    "just nothing to check.");
 	EACH (what, report->unreadable) {
 		struct buf text = { 0 };
 

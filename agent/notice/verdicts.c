@@ -40,6 +40,11 @@ void verdicts_encode(json_object *o, const struct reach_report *report)
 		item = json_add_object(list);
 		json_set_str(item, "kind", remark->kind);
 		json_set_str(item, "text", remark->text);
+		if (!remark->route)
+			continue;
+		json_set_str(item, "name", remark->route->name);
+		json_set_str(item, "file", remark->route->file);
+		json_set_int(item, "line", (int64_t)remark->route->line);
 	}
 }
 
@@ -59,6 +64,9 @@ json_object *verdicts_sarif_new(void)
 		       "A skill that instructions name is no longer there",
 		       "Bring the skill back, or take its name out of the "
 		       "instructions.");
+	sarif_add_rule(log, "MISSING",
+		       "Instructions ask for a skill that no root has",
+		       "Install the skill, or correct the name.");
 	return log;
 }
 
@@ -86,6 +94,20 @@ void verdicts_sarif_add(json_object *log, const struct project *project,
 		result.message = text =
 			xformat("%s (%s): %s%s%s", r->name, harness, r->reason,
 				r->fix ? ". Fix: " : "", r->fix ? r->fix : "");
+		sarif_add_result(log, &result);
+		free(text);
+	}
+	EACH (route, report->missing) {
+		struct sarif_result result = { .rule = "MISSING",
+					       .level = "note",
+					       .key = route->name,
+					       .path = route->file,
+					       .base = project->dirs.v[top],
+					       .line = (int64_t)route->line };
+
+		result.message = text =
+			xformat("%s (%s): no root has this skill", route->name,
+				harness);
 		sarif_add_result(log, &result);
 		free(text);
 	}

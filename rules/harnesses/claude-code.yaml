@@ -9,6 +9,7 @@ version:
     key: version
 home: ${CLAUDE_CONFIG_DIR:-~/.claude}
 session_variable: CLAUDE_CODE_SESSION_ID
+signs: [.claude, .claude-plugin, CLAUDE.md]
 roots:
   user:
     - ${CLAUDE_CONFIG_DIR:-~/.claude}/skills
@@ -68,6 +69,14 @@ loading:
     claude-api, code-review, dataviz, fewer-permission-prompts, init,
     keybindings-help, loop, plugin-authoring, run, security-review, simplify,
     update-config, workflow-authoring,
+  ]
+  built_in: [
+    add-dir, agents, batch, clear, compact, config, context, cost, debug,
+    deep-research, doctor, effort, export, goal, help, hooks, insights, mcp,
+    memory, model, permissions, plan, plugin, pr-comments, recap,
+    reload-plugins, reload-skills, rename, resume, review, rewind,
+    run-skill-generator, schedule, skills, status, statusline,
+    team-onboarding, usage, verify,
   ]
   settings:
     - path: ${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json

@@ -7,6 +7,7 @@ version:
     key: payload.cli_version
 home: ${CODEX_HOME:-~/.codex}
 session_variable: CODEX_SESSION_ID
+signs: [.agents/skills, .codex, .codex-plugin, AGENTS.override.md]
 roots:
   user:
     - ~/.agents/skills
@@ -69,6 +70,11 @@ loading:
   duplicates: neither
   # Codex writes these to .system when it first runs.
   bundled: [skill-creator, skill-installer]
+  built_in: [
+    approvals, compact, create-statusline, diff, imagegen, init,
+    match-settings-to-the-task, mention, openai-docs, plan, review,
+    review-agent, status,
+  ]
   settings:
     - ${SKILLTRAIL_ETC:-/etc}/codex/config.toml
     - path: ${CODEX_HOME:-~/.codex}/config.toml

@@ -10,6 +10,10 @@ version:
     key: data.copilotVersion
 home: ${COPILOT_HOME:-~/.copilot}
 session_variable: COPILOT_AGENT_SESSION_ID
+signs: [
+  .github/agents, .github/copilot-instructions.md, .github/instructions,
+  .github/skills,
+]
 roots:
   user:
     - ${COPILOT_HOME:-~/.copilot}/skills

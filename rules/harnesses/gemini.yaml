@@ -4,6 +4,7 @@ checked: 0.72.0
 version:
   - {program: gemini, package: "@google/gemini-cli"}
 home: ${GEMINI_CLI_HOME:-~}/.gemini
+signs: [.gemini, GEMINI.md, gemini-extension.json]
 roots:
   user:
     - ${GEMINI_CLI_HOME:-~}/.gemini/skills

@@ -5,6 +5,7 @@ version:
   - {program: hermes}
 home: ${HERMES_HOME:-~/.hermes}
 session_variable: HERMES_SESSION_ID
+signs: [.hermes, .hermes.md, HERMES.md]
 roots:
   user:
     - ${HERMES_HOME:-~/.hermes}/skills

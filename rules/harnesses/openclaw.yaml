@@ -6,6 +6,7 @@ version:
   - files: ${OPENCLAW_STATE_DIR:-~/.openclaw}/openclaw.json
     key: meta.lastTouchedVersion
 home: ${OPENCLAW_STATE_DIR:-~/.openclaw}
+signs: [SOUL.md, openclaw.plugin.json]
 roots:
   user:
     - ${OPENCLAW_STATE_DIR:-~/.openclaw}/skills

@@ -6,6 +6,7 @@ version:
   - files: ${XDG_CONFIG_HOME:-~/.config}/opencode/package.json
     key: dependencies.@opencode-ai/plugin
 home: ${XDG_CONFIG_HOME:-~/.config}/opencode
+signs: [.opencode, opencode.json, opencode.jsonc]
 roots:
   user:
     - ${XDG_CONFIG_HOME:-~/.config}/opencode/skills

@@ -6,6 +6,7 @@ version:
   - files: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/settings.json
     key: lastChangelogVersion
 home: ${PI_CODING_AGENT_DIR:-~/.pi/agent}
+signs: [.pi]
 roots:
   user:
     - ${PI_CODING_AGENT_DIR:-~/.pi/agent}/skills

@@ -7,6 +7,7 @@ version:
     key: version
 home: ${QWEN_HOME:-~/.qwen}
 session_variable: QWEN_CODE_SESSION_ID
+signs: [.qwen, QWEN.md, qwen-extension.json]
 roots:
   user:
     - ${QWEN_HOME:-~/.qwen}/skills

@@ -106,7 +106,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 			 "disable more_roots trusted plugins "
 			 "trust homes agents link_targets last_wins "
 			 "ignore_files bad_names description_limit "
-			 "known instructions files " LAYOUT_KEYS) ||
+			 "known built_in instructions files " LAYOUT_KEYS) ||
 	    yaml_flag(map, "known", &l->known) ||
 	    read_layout(&l->layout, map) ||
 	    yaml_each(yaml_get(map, "order"), read_root, l) ||
@@ -119,6 +119,7 @@ int loading_read(struct loading *l, const struct yaml *map)
 	    yaml_flag(map, "project_overrides", &l->project_overrides) ||
 	    yaml_flag(map, "user_only_yields", &l->user_only_yields) ||
 	    yaml_list(map, "bundled", &l->bundled) ||
+	    yaml_list(map, "built_in", &l->built_in) ||
 	    yaml_list(map, "skip", &l->skip) ||
 	    yaml_list(map, "skip_in_skill", &l->skip_in_skill) ||
 	    read_number(map, "max_size", &l->max_size) ||
@@ -148,8 +149,9 @@ int loading_read(struct loading *l, const struct yaml *map)
 
 void loading_release(struct loading *l)
 {
-	struct strings *lists[] = { &l->skip, &l->skip_in_skill, &l->bundled,
-				    &l->ignore_files, &l->bad_names };
+	struct strings *lists[] = { &l->skip,	   &l->skip_in_skill,
+				    &l->bundled,   &l->ignore_files,
+				    &l->bad_names, &l->built_in };
 
 	EACH (root, l->roots) {
 		path_rule_release(&root->where);

@@ -60,6 +60,7 @@ struct loading {
 	bool last_wins;	       /* within a root, and among a setting's roots */
 	bool user_only_yields; /* such a skill leaves its name to the next */
 	struct strings bundled;
+	struct strings built_in; /* other names that are never missing */
 	struct settings_rules settings;
 	struct disable_rules off;
 	struct trust_rules trust;

@@ -16,6 +16,7 @@ static void profile_release(struct profile *p)
 	loading_release(&p->loading);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
+	strings_release(&p->signs);
 	strings_release(&p->version_folders);
 	EACH (kind, p->transcripts) {
 		free(kind->reader);
@@ -143,7 +144,7 @@ static int add_profile(void *context, const struct yaml *root)
 
 	/* The last five keys are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
-				  "loading transcripts calls "
+				  "signs loading transcripts calls "
 				  "hook notice gate installers version") < 0 ||
 	    yaml_text(root, "name", &name) < 0 ||
 	    yaml_strings(yaml_get(root, "calls"), &all->calls) < 0)
@@ -156,7 +157,8 @@ static int add_profile(void *context, const struct yaml *root)
 	}
 	p->name = xstrdup(name);
 	if (yaml_copy(root, "checked", &p->checked) < 0 ||
-	    yaml_copy(root, "session_variable", &p->session_variable) < 0)
+	    yaml_copy(root, "session_variable", &p->session_variable) < 0 ||
+	    yaml_strings(yaml_get(root, "signs"), &p->signs) < 0)
 		return -1;
 	if (roots &&
 	    (yaml_check_keys(roots, "user plugin versions project") < 0 ||

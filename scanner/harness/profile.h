@@ -26,6 +26,7 @@ struct profile {
 	char *session_variable; /* gives tools the session's id; or NULL */
 	struct strings roots;	/* the user's and plugins', absolute */
 	struct strings project_roots; /* relative to a project */
+	struct strings signs; /* paths that show that a repository uses it */
 	/* Patterns for the folders that each hold one version of a plugin. */
 	struct strings version_folders;
 	struct loading loading;

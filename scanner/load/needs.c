@@ -102,6 +102,8 @@ static bool is_met(const struct harness_config *h,
 		   const struct disable_rule *rule, const char *skill,
 		   const char *name)
 {
+	if (h->any_machine)
+		return true;
 	if (rule->needs == NEEDS_VARIABLES)
 		return has_variable(h, &rule->also_in, skill, name);
 	if (rule->needs != NEEDS_SETTINGS)

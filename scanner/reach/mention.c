@@ -22,12 +22,17 @@ enum keyword {
 	KEYWORD_ADDRESS = 256,
 	KEYWORD_INVOKE = 512,
 	KEYWORD_NAMING = 1024,
+	KEYWORD_PLACEHOLDER = 2048,
+	KEYWORD_QUALIFIER = 4096,
+	KEYWORD_EXAMPLE = 8192,
+	KEYWORD_REQUEST = 16384,
 };
 
 /* In the order of the bits of enum keyword. */
 #define KEYS                                                                 \
 	"skill verbs strong_verbs fillers negators other_things http_verbs " \
-	"person addresses invoking naming"
+	"person addresses invoking naming placeholders qualifiers examples " \
+	"requests"
 #define WORD_MAX 24
 
 static int add_file(void *context, const struct yaml *root)
@@ -148,6 +153,7 @@ struct prose_reader {
 	const struct mentions *m;
 	struct span line;
 	size_t number;
+	uint64_t wording;
 	/* Sets of enum keyword: */
 	unsigned keywords;  /* in the line */
 	unsigned topic;	    /* in what introduces the line's list or table */
@@ -184,7 +190,7 @@ static void emit(const struct prose_reader *r, enum mention_kind kind,
 		 struct span text)
 {
 	struct mention m = { kind, text, r->number,
-			     r->keywords & KEYWORD_PERSON };
+			     r->keywords & KEYWORD_PERSON, r->wording };
 
 	r->m->report(r->m->context, &m);
 }
@@ -342,6 +348,68 @@ static bool is_call(const struct prose_reader *r, const struct prose_token *t)
 	       (!t->after.n || is_space(t->after.p[0]));
 }
 
+/* Could a real skill have it? Capitals are for placeholders and titles. */
+static bool is_likely_name(const struct keywords *c, struct span name)
+{
+	bool made_up = true;
+
+	if (name.n < 2 || !is_alnum(name.p[0]) || !is_alnum(last_of(name)) ||
+	    span_word(name, "-_:").n < name.n)
+		return false;
+	for (size_t i = 0; i < name.n; i++)
+		if (is_upper(name.p[i]))
+			return false;
+	while (name.n) {
+		struct span part = span_word(name, "");
+
+		made_up &= part.n < 2 ||
+			   keywords_of(c, part) &
+				   (KEYWORD_PLACEHOLDER | KEYWORD_SKILL);
+		name = span_skip(name, part.n + 1);
+	}
+	return !made_up;
+}
+
+/* Is it "code-review" rather than "project-specific" or "built-in"? */
+static bool is_plain_name(const struct keywords *c, struct span name)
+{
+	struct span rest = name, first, last;
+
+	span_cut(&rest, '-', &first);
+	last = span_skip(name, span_find_last(name, "-") + 1);
+	return is_compound(name) &&
+	       !((keywords_of(c, first) | keywords_of(c, last)) &
+		 KEYWORD_QUALIFIER);
+}
+
+/*
+ * With no skill to confirm the name, the line must say both that it is a skill
+ * and that it is to be used.
+ */
+static bool is_plain_request(const struct prose_reader *r,
+			     const struct prose_token *t)
+{
+	const struct keywords *c = r->m->keywords;
+	struct neighbours a;
+
+	if (!(r->keywords & KEYWORD_SKILL) || t->sigil == '@' ||
+	    !is_likely_name(c, t->text) ||
+	    keywords_in(c, t->before) & KEYWORD_EXAMPLE)
+		return false;
+	if (is_call(r, t))
+		return !span_has(t->before, "allow");
+	a = neighbours_of(r, t);
+	if (a.negated || a.indefinite ||
+	    span_has(span_take(t->after, 10), " skills") ||
+	    (t->in_code && !t->quote) ||
+	    !(t->quote || t->sigil || is_plain_name(c, t->text)))
+		return false;
+	if (a.announced)
+		return t->quote || t->sigil;
+	return a.next & KEYWORD_SKILL &&
+	       a.before & (KEYWORD_VERB | KEYWORD_REQUEST);
+}
+
 static void judge_token(const struct prose_reader *r, struct prose_token *t)
 {
 	const struct mentions *m = r->m;
@@ -364,9 +432,11 @@ static void judge_token(const struct prose_reader *r, struct prose_token *t)
 	} else if (is_skill_path(t->text)) {
 		if (!neighbours_of(r, t).negated)
 			emit(r, MENTION_PATH, t->text);
-	} else if (t->sigil != '@' && (t->sigil || t->quote == '`') &&
-		   !span_has(t->text, "/") && !span_has(t->text, ".")) {
-		emit(r, MENTION_UNKNOWN, t->text);
+	} else if (!span_has(t->text, "/") && !span_has(t->text, ".")) {
+		if (t->sigil != '@' && (t->sigil || t->quote == '`'))
+			emit(r, MENTION_UNKNOWN, t->text);
+		if (is_plain_request(r, t))
+			emit(r, MENTION_MISSING, t->text);
 	}
 }
 
@@ -462,6 +532,7 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 		if (!line.n)
 			continue;
 		r.keywords = keywords_in(m->keywords, line);
+		r.wording = hash_bytes(line);
 		if (!r.fence.n) {
 			r.in_comment |= span_starts(line, "<!--");
 			follow_topic(&r);

@@ -20,13 +20,16 @@ enum mention_kind {
 	MENTION_NAME,
 	MENTION_PATH,	 /* of a SKILL.md, or of a folder under skills/ */
 	MENTION_UNKNOWN, /* marked up as a name, but no skill has it */
+	MENTION_MISSING, /* plainly asked for as a skill, but none has the name
+			  */
 };
 
 struct mention {
 	enum mention_kind kind;
 	struct span text; /* borrowed */
 	size_t line;
-	bool for_person; /* the line tells a person to type the name */
+	bool for_person;  /* the line tells a person to type the name */
+	uint64_t wording; /* a hash of the line's text */
 };
 
 /* What mentions_find() goes by, and where it reports each mention. */

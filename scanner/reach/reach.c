@@ -31,6 +31,17 @@ static struct route_verdict *verdict_new(const char *name,
 	return verdict;
 }
 
+void route_verdict_free(struct route_verdict *verdict)
+{
+	if (!verdict)
+		return;
+	free(verdict->name);
+	free(verdict->reason);
+	free(verdict->fix);
+	free(verdict->compare);
+	free(verdict);
+}
+
 static const struct catalog *catalog_of(struct reach *r, size_t harness)
 {
 	if (!r->catalogs[harness].config)
@@ -75,15 +86,15 @@ static struct route_verdict *judge_dark(struct reach *r,
 	if (gone && (skill->state >= LOAD_MISPLACED || !file))
 		buf_addf(&reason, "; note that %s", gone);
 	verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
+	verdict->skill = skill;
 	verdict->fix = fix_command(skill, c->config, name);
 	return verdict;
 }
 
-/* Returns NULL if no skill has or had the name. */
-static struct route_verdict *judge_name(struct reach *r,
-					const struct catalog *c,
-					const char *name, bool for_person)
+struct route_verdict *reach_judge_name(struct reach *r, size_t harness,
+				       const char *name, bool for_person)
 {
+	const struct catalog *c = catalog_of(r, harness);
 	const struct named_skills *named = table_get(&c->names, span_of(name));
 	/* The worst state in which the one who asks can load a skill. */
 	enum load_state worst = for_person ? LOAD_USER_ONLY : LOAD_UNLISTED;
@@ -104,9 +115,15 @@ static struct route_verdict *judge_name(struct reach *r,
 		verdict = judge_dark(r, c, named->skills.v[0], name);
 	else if ((gone = r->options.departed(r->options.context, name)))
 		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
-	if (verdict && verdict->kind == VERDICT_DUPLICATE && all.skills.n > 1)
+	if (verdict && verdict->kind == VERDICT_DUPLICATE && all.skills.n > 1) {
+		verdict->rival = all.skills.v[1];
 		verdict->compare =
-			compare_command(all.skills.v[0], all.skills.v[1]);
+			compare_command(all.skills.v[0], verdict->rival);
+	}
+	if (verdict && all.skills.n)
+		verdict->skill = all.skills.v[0];
+	if (verdict)
+		verdict->for_person = for_person;
 	free(all.skills.v);
 	return verdict;
 }
@@ -157,6 +174,8 @@ static struct route_verdict *judge_path(struct reach *r,
 	} else if (gone && !named) {
 		verdict = verdict_new(name, VERDICT_GONE, xstrdup(gone));
 	}
+	if (verdict)
+		verdict->by_path = true;
 	free(folder);
 	free(dir);
 	return verdict;
@@ -258,9 +277,11 @@ bool reach_in_use(struct reach *r, size_t harness)
 /* One harness's search for routes. */
 struct route_search {
 	struct reach *r;
+	size_t harness;
 	struct reach_report *out;
 	struct table files;	/* by real path */
 	struct table verdicts;	/* by name or path */
+	struct table missing;	/* by name and place */
 	struct strings imports; /* that are yet to be searched */
 	/* The file that is being searched, and the skill that it is in: */
 	const char *file;
@@ -297,6 +318,64 @@ static void add_imports(struct route_search *s, struct span text,
 	strings_release(&paths);
 }
 
+/* Instructions may be written for another harness than the one judged. */
+static bool is_built_in(const struct profiles *profiles, const char *name)
+{
+	EACH (p, *profiles)
+		if (strings_has(&p->loading.bundled, name) ||
+		    strings_has(&p->loading.built_in, name))
+			return true;
+	return false;
+}
+
+/* The repository of a pack speaks of its own skills, which load elsewhere. */
+static bool is_in_pack(const struct project *project, const char *name)
+{
+	const char *top =
+		project->dirs
+			.v[project->top < project->dirs.n ? project->top : 0];
+	const char *prefix = strrchr(name, ':');
+	char *path = path_join("skills", prefix ? prefix + 1 : name);
+	bool found = leads_to_skill(top, path) ||
+		     leads_to_skill(top, path_base(path));
+
+	free(path);
+	return found;
+}
+
+static void add_missing(struct route_search *s, const struct mention *m)
+{
+	char *name = span_dup(m->text),
+	     *key = xformat("%s\n%zu\n%s", name, m->line, s->file);
+
+	if (table_add(&s->missing, span_of(key)) &&
+	    !is_built_in(s->r->options.profiles, name) &&
+	    !is_in_pack(&s->r->project, name))
+		PUSH(s->out->missing,
+		     (struct missing_route){ name, s->file, m->line,
+					     m->wording });
+	else
+		free(name);
+	free(key);
+}
+
+/* A skill is somewhere if another route gives its path. */
+static void drop_found(struct reach_report *out)
+{
+	struct table found = { 0 };
+	size_t n = 0;
+
+	EACH (verdict, out->verdicts)
+		table_add(&found, span_of((*verdict)->name));
+	EACH (route, out->missing)
+		if (table_get(&found, span_of(route->name)))
+			free(route->name);
+		else
+			out->missing.v[n++] = *route;
+	out->missing.n = n;
+	table_release(&found, NULL);
+}
+
 static void on_mention(void *context, const struct mention *m)
 {
 	struct route_search *s = context;
@@ -310,11 +389,16 @@ static void on_mention(void *context, const struct mention *m)
 		s->out->not_skills++;
 		return;
 	}
+	if (m->kind == MENTION_MISSING) {
+		add_missing(s, m);
+		return;
+	}
 	text = span_dup(m->text);
 	key = xformat("%s\n%s", text, is_path ? s->file : asker);
 	if (!(verdict = table_get(&s->verdicts, span_of(key)))) {
 		verdict = is_path ? judge_path(s->r, c, text, s->file)
-				  : judge_name(s->r, c, text, m->for_person);
+				  : reach_judge_name(s->r, s->harness, text,
+						     m->for_person);
 		if (verdict) {
 			table_put(&s->verdicts, span_of(key), verdict);
 			PUSH(s->out->verdicts, verdict);
@@ -324,7 +408,7 @@ static void on_mention(void *context, const struct mention *m)
 		s->out->not_skills++;
 	else if (!s->within || !str_eq(s->within->name, text))
 		PUSH(s->out->routes,
-		     (struct route){ verdict, s->file, m->line });
+		     (struct route){ verdict, s->file, m->line, m->wording });
 	free(key);
 	free(text);
 }
@@ -358,15 +442,21 @@ static bool has_route(const struct route_search *s, struct span name,
 /* The search of the prose may have found the same name on the same line. */
 static void on_preload(void *context, const struct mention *m)
 {
-	if (!has_route(context, m->text, m->line))
-		on_mention(context, m);
+	struct route_search *s = context;
+
+	if (has_route(s, m->text, m->line))
+		return;
+	on_mention(s, m);
+	if (!is_known(s, m->text))
+		add_missing(s, m);
 }
 
 static void search_file(struct route_search *s, const char *path,
 			const struct load_status *within)
 {
-	struct mentions m = { .keywords = s->r->options.keywords,
-			      .calls = &s->r->options.profiles->calls,
+	const struct reach_options *options = &s->r->options;
+	struct mentions m = { .keywords = options->keywords,
+			      .calls = &options->profiles->calls,
 			      .is_known = is_known,
 			      .report = on_mention,
 			      .context = s };
@@ -374,7 +464,8 @@ static void search_file(struct route_search *s, const char *path,
 	char *real = path_real(path);
 	struct span text;
 
-	if (!table_add(&s->files, span_of(real)))
+	if (!table_add(&s->files, span_of(real)) ||
+	    (options->searches && !options->searches(options->context, real)))
 		goto out;
 	if (file_read(path, &bytes, INSTRUCTIONS_MAX) < 0) {
 		const char *cause = errno == EFBIG
@@ -415,7 +506,8 @@ static void add_root_errors(struct reach *r, const struct harness_root *root,
 						   : "(the limit is 50,000)"));
 	/* A skill that deep may load, or be what an unknown name asks for. */
 	if (listing->too_deep &&
-	    (root->layout.max_depth >= INVENTORY_DEPTH_MAX || out->not_skills))
+	    (root->layout.max_depth >= INVENTORY_DEPTH_MAX || out->not_skills ||
+	     out->missing.n))
 		PUSH(out->unreadable,
 		     xformat("%s: it has folders too deep to search (the limit "
 			     "is 64 levels)",
@@ -425,7 +517,7 @@ static void add_root_errors(struct reach *r, const struct harness_root *root,
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 {
 	const struct catalog *c = catalog_of(r, harness);
-	struct route_search s = { .r = r, .out = out };
+	struct route_search s = { .r = r, .harness = harness, .out = out };
 
 	*out = (struct reach_report){ .catalog = c };
 	EACH (error, c->config->errors)
@@ -442,6 +534,8 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	strings_release(&s.imports);
 	table_release(&s.files, NULL);
 	table_release(&s.verdicts, NULL);
+	table_release(&s.missing, NULL);
+	drop_found(out);
 	EACH (root, c->config->roots)
 		add_root_errors(r, root, out);
 	remarks_add(out);
@@ -452,6 +546,8 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	else if (!out->files.n)
 		out->blind = "there are no routes: it reads no instruction "
 			     "file here";
+	else if (!out->routes.n && out->missing.n)
+		out->blind = "there are no routes to a skill that is here";
 	else if (!out->routes.n)
 		out->blind = "there are no routes: its instruction files name "
 			     "no skill";
@@ -459,17 +555,15 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 
 void reach_report_release(struct reach_report *report)
 {
-	EACH (it, report->verdicts) {
-		free((*it)->name);
-		free((*it)->reason);
-		free((*it)->fix);
-		free((*it)->compare);
-		free(*it);
-	}
+	EACH (verdict, report->verdicts)
+		route_verdict_free(*verdict);
+	EACH (route, report->missing)
+		free(route->name);
 	EACH (remark, report->remarks)
 		free(remark->text);
 	free(report->verdicts.v);
 	free(report->routes.v);
+	free(report->missing.v);
 	free(report->remarks.v);
 	strings_release(&report->unreadable);
 	strings_release(&report->files);

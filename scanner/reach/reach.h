@@ -20,6 +20,9 @@ struct route_verdict {
 	enum reach_verdict kind;
 	char *reason, *fix; /* either may be NULL */
 	char *compare;	    /* for a DUPLICATE: a command, or NULL */
+	/* What a name leads to, and for a DUPLICATE the next; or NULL. */
+	const struct load_status *skill, *rival;
+	bool by_path, for_person;
 };
 
 /* A place where prose asks for a skill. */
@@ -27,12 +30,22 @@ struct route {
 	const struct route_verdict *verdict;
 	const char *file;
 	size_t line;
+	uint64_t wording; /* as in struct mention */
+};
+
+/* A place where prose plainly asks for a skill that is nowhere. */
+struct missing_route {
+	char *name;
+	const char *file;
+	size_t line;
+	uint64_t wording;
 };
 
 /* A note about a skill, whether or not a route leads to the skill. */
 struct remark {
 	const char *kind;
 	char *text;
+	const struct missing_route *route; /* that it is about, or NULL */
 };
 
 struct reach_report {
@@ -40,6 +53,7 @@ struct reach_report {
 	/* In the order of their first routes. */
 	VEC(struct route_verdict *) verdicts;
 	VEC(struct route) routes;
+	VEC(struct missing_route) missing;
 	size_t not_skills; /* names and paths that are no skill's */
 	VEC(struct remark) remarks;
 	struct strings unreadable;
@@ -60,6 +74,8 @@ struct reach_options {
 	const struct ignore *ignore;
 	const struct strings *more_roots, *more_routes;
 	departed_fn *departed;
+	/* Is the file at this real path to be searched? NULL for all. */
+	bool (*searches)(void *context, const char *path);
 	void *context;
 	bool all;	  /* look for routes inside skills too */
 	int64_t deadline; /* as in struct inventory */
@@ -85,5 +101,10 @@ bool reach_has_root(const struct reach *r, const char *root);
 bool reach_in_use(struct reach *r, size_t harness);
 void reach_judge(struct reach *r, size_t harness, struct reach_report *out);
 void reach_report_release(struct reach_report *report);
+
+/* Returns NULL if no skill has or had the name. */
+struct route_verdict *reach_judge_name(struct reach *r, size_t harness,
+				       const char *name, bool for_person);
+void route_verdict_free(struct route_verdict *verdict);
 
 #endif

@@ -19,7 +19,7 @@ static void add_remark(struct reach_report *out, const char *kind,
 	va_start(ap, fmt);
 	buf_vaddf(&line, fmt, ap);
 	va_end(ap);
-	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line) });
+	PUSH(out->remarks, (struct remark){ kind, buf_detach(&line), NULL });
 }
 
 /* Notes a name that several skills have, unless a verdict has said so. */
@@ -47,7 +47,8 @@ static void note_duplicates(struct reach_report *out, const char *name,
 		     (struct remark){
 			     all.identical ? "COPIES" : "DUPLICATE",
 			     xformat(compare ? "%s: %s; compare: %s" : "%s: %s",
-				     name, text, compare) });
+				     name, text, compare),
+			     NULL });
 		free(compare);
 		free(text);
 	}
@@ -119,7 +120,7 @@ static void note_budget(struct reach_report *out)
 		for (size_t i = 0; i < MIN(all.n, LONGEST_NAMED); i++)
 			buf_addf(&text, "%s %s", i ? "," : "", all.v[i].name);
 		PUSH(out->remarks,
-		     (struct remark){ "BUDGET", buf_detach(&text) });
+		     (struct remark){ "BUDGET", buf_detach(&text), NULL });
 	}
 	free(all.v);
 }
@@ -135,7 +136,21 @@ static void note_ignored_settings(struct reach_report *out)
 		buf_addf(&text, ": %s ignores all of it, since %s",
 			 h->profile->name, file->reason);
 		PUSH(out->remarks,
-		     (struct remark){ "SETTINGS", buf_detach(&text) });
+		     (struct remark){ "SETTINGS", buf_detach(&text), NULL });
+	}
+}
+
+static void note_missing(struct reach_report *out)
+{
+	EACH (route, out->missing) {
+		struct buf text = { 0 };
+
+		buf_addf(&text, "%s: ", route->name);
+		path_abbreviate(&text, route->file);
+		buf_addf(&text, ":%zu asks for this skill, and no root has it",
+			 route->line);
+		PUSH(out->remarks,
+		     (struct remark){ "MISSING", buf_detach(&text), route });
 	}
 }
 
@@ -144,6 +159,7 @@ void remarks_add(struct reach_report *out)
 	const struct catalog *c = out->catalog;
 	struct table done = { 0 };
 
+	note_missing(out);
 	note_ignored_settings(out);
 	EACH (skill, c->skills) {
 		if (skill->state >= LOAD_SHADOWED)

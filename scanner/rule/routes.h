@@ -4,21 +4,20 @@
 
 #include "scanner/rule/rulebook.h"
 
-/* A repository's files on the disk. It needs no .git. */
+/* A repository on the disk, with a .git and no link that leads out of it. */
 struct route_tree {
 	const char *dir;	     /* absolute, with no link in it */
-	const struct strings *files; /* those that count, relative to `dir` */
+	const struct strings *files; /* all of them, relative to `dir` */
 };
 
 /* Owns all that is not const. */
 struct route_finding {
 	const char *rule; /* DARK, DUPLICATE, GONE or MISSING */
-	const char *summary;
+	const char *summary, *help;
 	enum level level;
 	char *file; /* relative to the tree */
 	size_t line;
 	char *name; /* that the route asks for */
-	char *text; /* of the line, trimmed */
 	char *message;
 };
 

@@ -66,8 +66,10 @@ async function blindnessIsSaid(page) {
 	await page.comesToSay('not-walked', 'aside');
 	await page.says(/^1 warning Not watching/, '#pulse');
 	await page.says(/The watcher is not running. The record is as of 2/);
-	writeFileSync(`${HOME}/.codex/config.toml`, '[[not toml');
 	await page.go(address('reach'));
+	await page.says(/Nothing to check: .*there are no routes/);
+	writeFileSync(`${HOME}/.codex/config.toml`, '[[not toml');
+	await page.click('Look again');
 	await page.says(/Could not look: codex: .*config.toml/);
 	await page.has('main .good', []);
 }

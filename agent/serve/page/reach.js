@@ -3,7 +3,8 @@
 import { ask } from './api.js';
 import { h } from './dom.js';
 import {
-	again, badge, blind, choices, command, empty, filter, filtered, given, grouped, heading, paged, table,
+	again, badge, blind, choices, command, empty, filter, filtered, given, grouped, heading, notice, paged,
+	table,
 } from './parts.js';
 import { count, short } from './words.js';
 
@@ -54,7 +55,7 @@ function cell({ harness, offers, routes }) {
 	if (offer && !offer.offered)
 		return [badge('plain', 'not offered'), reason(offer.reason)];
 	// What could not be read may switch a skill off, or shadow it.
-	if (harness.blind && (!offer || harness.unreadable.length))
+	if (harness.unreadable.length)
 		return badge('warn', offer ? 'offered, unsure' : 'unknown');
 	if (!offer && !routes.length)
 		return h('span.dim', {}, 'not found');
@@ -89,6 +90,15 @@ function skillRows({ name, cells }) {
 	];
 }
 
+/** @param {Harness[]} group that has one cause */
+function whyBlind(group) {
+	const [{ cause, unreadable }] = group;
+	const text = `${group.map(each => each.harness).join(', ')}: ${cause}`;
+
+	return unreadable.length ? blind(text, unreadable.map(what => h('div', {}, short(what))))
+		: notice('plain', 'Nothing to check:', text);
+}
+
 /**
  * @param {Harness[]} harnesses
  * @param {string | undefined} show
@@ -101,9 +111,7 @@ function verdicts(harnesses, show) {
 	const notes = harnesses.flatMap(each => each.notes.map(note => `${each.harness}: ${note.text}`));
 
 	return [
-		h('div.stack', {}, Array.from(blinded.values(), group =>
-			blind(`${group.map(each => each.harness).join(', ')}: ${group[0].cause}`,
-				group[0].unreadable.map(what => h('div', {}, short(what)))))),
+		h('div.stack', {}, Array.from(blinded.values(), whyBlind)),
 		h('div.tools', {}, filter('Filter by name'),
 			choices('Show', 'show',
 				[['', 'All'], ['named', 'Named in instructions'], ['failing', 'Failing']])),
