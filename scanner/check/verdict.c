@@ -119,7 +119,8 @@ static int add_routes(struct repo_judge *j)
 				 : NULL,
 			j->policy.rules_dir);
 	EACH (it, found.list) {
-		struct rule_text r = { it->rule, it->summary, NULL, it->level };
+		struct rule_text r = { it->rule, it->summary, it->help,
+				       it->level };
 
 		add_finding(j, &r, it->name,
 			    (struct repo_place){ it->file, it->line },
