@@ -31,7 +31,7 @@ static const struct route_finding kinds[] = {
 			 .level = LEVEL_ERROR },
 };
 
-struct comparison {
+struct route_diff {
 	const struct profiles *profiles;
 	struct repository_routes now, before; /* without a base, all zeros */
 	/* For each route of `now`, the same route in `before`, or NULL. */
@@ -61,7 +61,7 @@ static void candidates_free(void *value)
 	free(c);
 }
 
-static void pair_by(struct comparison *c, unsigned same, struct table *paired)
+static void pair_by(struct route_diff *c, unsigned same, struct table *paired)
 {
 	struct table by_key = { 0 };
 	struct candidates *found;
@@ -93,7 +93,7 @@ static void pair_by(struct comparison *c, unsigned same, struct table *paired)
 }
 
 /* A route stays the same if it moves to another file, or is reworded. */
-static void pair(struct comparison *c)
+static void pair(struct route_diff *c)
 {
 	struct table paired = { 0 };
 
@@ -119,7 +119,7 @@ static const struct route_outcome *outcome_of(const struct harness_outcomes *by)
 	return nowhere && by->installed.state ? &by->installed : &by->here;
 }
 
-static bool is_seen(const struct comparison *c,
+static bool is_seen(const struct route_diff *c,
 		    const struct repository_route *route, const bool *by)
 {
 	for (size_t i = 0; by && i < c->profiles->n; i++)
@@ -129,7 +129,7 @@ static bool is_seen(const struct comparison *c,
 }
 
 /* The harnesses whose word counts, or NULL if no sign says which. */
-static const bool *judges_of(const struct comparison *c,
+static const bool *judges_of(const struct route_diff *c,
 			     const struct repository_route *route)
 {
 	if (is_seen(c, route, c->now.used))
@@ -137,7 +137,7 @@ static const bool *judges_of(const struct comparison *c,
 	return is_seen(c, route, c->before.used) ? c->before.used : NULL;
 }
 
-static bool works_anywhere(const struct comparison *c,
+static bool works_anywhere(const struct route_diff *c,
 			   const struct repository_route *route,
 			   const bool *judges)
 {
@@ -149,7 +149,7 @@ static bool works_anywhere(const struct comparison *c,
 }
 
 /* How the route did before. If this harness did not see it, others say. */
-static enum route_state state_before(const struct comparison *c,
+static enum route_state state_before(const struct route_diff *c,
 				     const struct repository_route *earlier,
 				     size_t harness)
 {
@@ -166,7 +166,7 @@ static enum route_state state_before(const struct comparison *c,
 	return state;
 }
 
-static bool is_in_repository(const struct comparison *c, const char *name)
+static bool is_in_repository(const struct route_diff *c, const char *name)
 {
 	const char *prefix = strrchr(name, ':');
 
@@ -175,7 +175,7 @@ static bool is_in_repository(const struct comparison *c, const char *name)
 }
 
 /* The outcome for which one harness blames the repository, or NULL. */
-static const struct route_outcome *blame(const struct comparison *c, size_t at,
+static const struct route_outcome *blame(const struct route_diff *c, size_t at,
 					 size_t harness, const bool *judges)
 {
 	const struct repository_route *route = c->now.list.v[at];
@@ -212,7 +212,7 @@ static const struct route_outcome *blame(const struct comparison *c, size_t at,
 }
 
 /* One finding stands for all harnesses, and gives the worst outcome. */
-static void judge_route(struct route_findings *out, const struct comparison *c,
+static void judge_route(struct route_findings *out, const struct route_diff *c,
 			size_t at)
 {
 	const struct repository_route *route = c->now.list.v[at];
@@ -256,7 +256,7 @@ static void compare(struct route_findings *out,
 		    const struct route_tree *tree,
 		    const struct route_tree *base)
 {
-	struct comparison c = { .profiles = options->profiles };
+	struct route_diff c = { .profiles = options->profiles };
 
 	if (base)
 		repository_routes_find(&c.before, options, base->dir,
