@@ -21,6 +21,7 @@ struct repo_judge {
 struct rule_text {
 	const char *name, *summary, *help;
 	enum level level;
+	bool each_place; /* is a finding, though they share an id */
 };
 
 static const struct rule_text rules_changed = {
@@ -49,7 +50,7 @@ static struct repo_finding *add_place(struct repo_judge *j,
 		       (hash_bytes(span_of(id)) & ~UINT64_C(3)) | (excuse + 1));
 	struct repo_finding *f;
 
-	if (!*position) {
+	if (!*position || r->each_place) {
 		PUSH(v->findings, (struct repo_finding){ .excuse = excuse });
 		*position = v->findings.n;
 		f = &v->findings.v[*position - 1];
@@ -89,7 +90,7 @@ static void add_hits(struct repo_judge *j)
 	EACH (h, j->head.hits) {
 		const struct rule *r = h->hit.rule;
 		struct rule_text text = { r->name, r->summary, r->help,
-					  r->level };
+					  r->level, false };
 		struct repo_finding *f;
 
 		if (h->old)
@@ -120,7 +121,7 @@ static int add_routes(struct repo_judge *j)
 			j->policy.rules_dir);
 	EACH (it, found.list) {
 		struct rule_text r = { it->rule, it->summary, it->help,
-				       it->level };
+				       it->level, true };
 
 		add_finding(j, &r, it->name,
 			    (struct repo_place){ it->file, it->line },
