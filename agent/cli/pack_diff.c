@@ -34,10 +34,10 @@ static void print_heading(struct output *out, const struct pack_diff *d)
 	struct buf text = { 0 };
 
 	if (u->from && !d->local) {
-		format_revision(&text, u->from);
+		label_revision(&text, u->from);
 		buf_adds(&text, " -> ");
 	}
-	format_revision(&text, u->to);
+	label_revision(&text, u->to);
 	buf_addf(&text, ", %s", output_time(u->to->time).s);
 	if (u->to->source) {
 		buf_adds(&text, ", from ");
@@ -270,7 +270,7 @@ static void print_dropped(struct output *out, const struct pack_diff *d,
 	     *apply = edit_command(edit, true);
 	struct buf by = { 0 };
 
-	format_revision(&by, edit->by);
+	label_revision(&by, edit->by);
 	buf_addc(&out->text, '\n');
 	output_line(out, RED, "%s dropped a local edit to %s, made %s",
 		    buf_str(&by), edit->edited.name,

@@ -33,7 +33,7 @@ static void row_update(struct grid *g, const struct update *u)
 	struct buf text = { 0 };
 
 	grid_cell(g, DIM, "%s", output_time(u->to->time).s);
-	format_revision(&text, u->to);
+	label_revision(&text, u->to);
 	grid_buf(g, YELLOW, &text);
 	for (enum skill_change change = 0; change < SKILL_SAME; change++)
 		add_skills(&text, u, change);

@@ -7,9 +7,6 @@
 #include "agent/store/pack_select.h"
 #include "scanner/base/log.h"
 
-/* So many digits of a commit's id are shown, as in git. */
-#define ABBREVIATION 7
-
 /* Is the skill the pack's top folder, with others inside? 0 is any skill. */
 static bool heads(struct store *s, const struct pack *p, int64_t skill)
 {
@@ -80,18 +77,6 @@ void pack_operand_release(struct pack_operand *p)
 {
 	pack_release(&p->install);
 	packs_release(&p->revisions);
-}
-
-void format_revision(struct buf *out, const struct pack *revision)
-{
-	struct span id = span_of(revision->revision ? revision->revision
-						    : revision->commit);
-
-	if (id.n >= 40 && strspn(id.p, "0123456789abcdef") == id.n)
-		id.n = ABBREVIATION;
-	buf_addf(out, "%s@%lld", revision->name, (long long)revision->number);
-	if (id.n)
-		buf_addf(out, " (%.*s)", (int)id.n, id.p);
 }
 
 void encode_pack_name(json_object *o, const struct pack *p)

@@ -3,7 +3,7 @@
 #define CLI_PACK_OPERAND_H
 
 #include "agent/cli/command.h"
-#include "agent/store/pack.h"
+#include "agent/store/label.h"
 
 #define FLAG_PACK                                                      \
 	{                                                              \
@@ -29,9 +29,6 @@ struct pack_operand {
 int operand_pack(const struct invocation *in, struct store *s, const char *text,
 		 struct pack_operand *p);
 void pack_operand_release(struct pack_operand *p);
-
-/* Adds "NAME@N (REVISION)". */
-void format_revision(struct buf *out, const struct pack *revision);
 
 /* Sets "pack", "source" and "installer". */
 void encode_pack_name(json_object *o, const struct pack *p);

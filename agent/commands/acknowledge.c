@@ -1,46 +1,67 @@
+#include <unistd.h>
+
 #include "agent/cli/command.h"
 #include "agent/cli/grid.h"
 #include "agent/cli/operands.h"
 #include "agent/report/report.h"
+#include "agent/store/pack_select.h"
 #include "scanner/base/log.h"
 #include "scanner/base/utf8.h"
 
 #define PREFIX_MIN 4
 
-struct acknowledge_result {
-	bool undo;
-	VEC(struct finding_ref) candidates, chosen;
+/* An acknowledgement that could be made or withdrawn. */
+struct candidate {
+	struct finding_ref ref;
+	const char *shown; /* the id in `report` */
 };
 
-static int list_open(struct acknowledge_result *a, struct report *r)
+struct acknowledge_result {
+	bool undo;
+	VEC(struct candidate) candidates;
+	VEC(struct finding_ref) chosen;
+};
+
+static void list_open(struct acknowledge_result *a, const struct report *r)
 {
-	if (report_make(r) < 0)
-		return -1;
 	EACH (f, r->findings.list)
 		PUSH(a->candidates,
-		     (struct finding_ref){ f->id, f->rule->name, f->skill->name,
+		     (struct candidate){ { f->id, f->rule->name, f->skill->name,
 					   f->skill->path, f->skill->number,
-					   f->file, (int64_t)f->line });
-	return 0;
+					   f->file, (int64_t)f->line },
+					 f->id });
 }
 
-/* No rule is run, so an acknowledged finding need not exist any more. */
-static void list_acknowledged(struct acknowledge_result *a, struct report *r)
+/*
+ * An acknowledged finding need not exist any more. One that does may have moved
+ * to another item, or have had another id in format 1.
+ */
+static void list_acknowledged(struct acknowledge_result *a,
+			      const struct report *r,
+			      const struct acknowledgements *all)
 {
-	acknowledgements_get(r->store, &r->acknowledgements);
-	EACH (it, r->acknowledgements) {
+	struct table present = { 0 };
+
+	EACH (f, r->findings.list) {
+		table_put(&present, span_of(f->id), f->id);
+		EACH (id, f->former_ids)
+			table_put(&present, span_of(*id), f->id);
+	}
+	EACH (it, *all) {
 		struct finding_ref f = it->finding;
-		bool wanted = !r->skills.n;
+		const char *shown = table_get(&present, span_of(f.id));
+		bool wanted = !r->named || shown;
 
 		EACH (v, r->skills)
 			wanted |= str_eq(f.path, v->path) ||
 				  str_eq(f.skill, v->name);
 		if (wanted && (!r->rule || str_eq(f.rule, r->rule)))
-			PUSH(a->candidates, f);
+			PUSH(a->candidates,
+			     (struct candidate){ f, shown ? shown : f.id });
 	}
+	table_release(&present, NULL);
 }
 
-/* A line that is repeated in a skill gives several findings with one id. */
 static int choose_by_id(struct acknowledge_result *a, const char *prefix)
 {
 	const char *id = NULL;
@@ -48,32 +69,57 @@ static int choose_by_id(struct acknowledge_result *a, const char *prefix)
 	if (strlen(prefix) < PREFIX_MIN)
 		return error_invalid("an id needs at least %d digits",
 				     PREFIX_MIN);
-	EACH (f, a->candidates) {
-		if (!span_starts(span_of(f->id), prefix))
+	EACH (c, a->candidates) {
+		if (!span_starts(span_of(c->ref.id), prefix) &&
+		    !span_starts(span_of(c->shown), prefix))
 			continue;
-		if (id && !str_eq(f->id, id))
+		if (id && !str_eq(c->shown, id))
 			return error_invalid("'%s' fits several findings",
 					     prefix);
-		id = f->id;
-		PUSH(a->chosen, *f);
+		id = c->shown;
 	}
 	if (!id)
 		return error_invalid("no %s finding has the id '%s'; see "
 				     "'skilltrail report --all'",
 				     a->undo ? "acknowledged" : "open", prefix);
+	EACH (c, a->candidates)
+		if (str_eq(c->shown, id))
+			PUSH(a->chosen, c->ref);
 	return 0;
 }
 
-static int choose(struct invocation *in, struct acknowledge_result *a,
-		  struct report *r)
+static int add_pack(struct invocation *in, struct report *r, const char *text)
 {
-	const char *skill = flag(in, "skill");
+	char *cwd = getcwd(NULL, 0);
+	int64_t number;
+	struct pack p;
+	int rc = pack_select(in->store, cwd, text, &p, &number);
+
+	if (rc != 0)
+		rc = pack_select_raise(in->store, cwd, text);
+	else if (number)
+		rc = error_invalid("--pack takes a pack as it is now, with no "
+				   "revision");
+	else
+		report_add_pack(r, &p, false);
+	pack_release(&p);
+	free(cwd);
+	return rc;
+}
+
+static int read_arguments(struct invocation *in, bool undo, struct report *r)
+{
+	const char *skill = flag(in, "skill"), *pack = flag(in, "pack");
 	struct version v;
 
-	if (!in->count && !skill && !r->rule)
+	r->rule = flag(in, "rule");
+	/* A quiet finding is accepted only by its id, or by its rule. */
+	r->quiet = in->count || undo;
+	r->all = undo;
+	if (!in->count && !skill && !pack && !r->rule)
 		return error_invalid(
-			"name the findings by id, --skill or --rule");
-	if (!a->undo && !span_trim(span_of(flag(in, "reason"))).n)
+			"name the findings by id, --skill, --pack or --rule");
+	if (!undo && !span_trim(span_of(flag(in, "reason"))).n)
 		return error_invalid(
 			"say why with --reason; it goes into the record");
 	if (skill) {
@@ -81,16 +127,31 @@ static int choose(struct invocation *in, struct acknowledge_result *a,
 			return -1;
 		PUSH(r->skills, v);
 	}
-	if (a->undo)
-		list_acknowledged(a, r);
-	else if (list_open(a, r) < 0)
+	return pack ? add_pack(in, r, pack) : 0;
+}
+
+static int choose(struct invocation *in, struct acknowledge_result *a,
+		  struct report *r)
+{
+	if (read_arguments(in, a->undo, r) < 0)
 		return -1;
+	if (report_make(r) < 0) {
+		if (!a->undo)
+			return -1;
+		/* The rule may be gone, and its acknowledgements are not. */
+		error_clear();
+		acknowledgements_get(r->store, &r->findings.acknowledgements);
+	}
+	if (a->undo)
+		list_acknowledged(a, r, &r->findings.acknowledgements);
+	else
+		list_open(a, r);
 	for (size_t i = 0; i < in->count; i++)
 		if (choose_by_id(a, in->operands[i]) < 0)
 			return -1;
 	if (!in->count)
-		EACH (f, a->candidates)
-			PUSH(a->chosen, *f);
+		EACH (c, a->candidates)
+			PUSH(a->chosen, c->ref);
 	return 0;
 }
 
@@ -134,7 +195,6 @@ static enum status run(struct invocation *in)
 	int rc;
 
 	report_init(&r, in->store, in->settings.rules_dir);
-	r.rule = flag(in, "rule");
 	rc = choose(in, &a, &r);
 	if (rc == 0 && a.chosen.n)
 		rc = client_run(&in->settings, REQUEST_ACKNOWLEDGE,
@@ -161,6 +221,7 @@ const struct command acknowledge_command = {
 	.flags = { { "reason", "TEXT", "why, for the record", 'm' },
 		   { "skill", "SKILL", "every present finding in this skill",
 		     0 },
+		   { "pack", "PACK", "every present finding in this pack", 0 },
 		   { "rule", "RULE", "every present finding of this rule", 0 },
 		   { "undo", NULL, "take the acknowledgement back", 0 } },
 	.reports = true,

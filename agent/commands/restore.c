@@ -161,7 +161,7 @@ static void print(struct output *out, const struct restore_result *r)
 	if (r->rollback.revision) {
 		struct buf name = { 0 };
 
-		format_revision(&name, r->rollback.revision);
+		label_revision(&name, r->rollback.revision);
 		output_line(out, BOLD, "Back to %s, as it %s", buf_str(&name),
 			    r->rollback.as_left ? "last stood"
 						: "was installed");

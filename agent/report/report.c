@@ -1,5 +1,6 @@
 #include "agent/report/report.h"
 
+#include "agent/pack/update.h"
 #include "agent/store/label.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
@@ -10,6 +11,24 @@ void report_init(struct report *r, struct store *s, const char *rules_dir)
 	*r = (struct report){ .store = s,
 			      .rules_dir = rules_dir,
 			      .level = LEVEL_NOTE };
+}
+
+void report_add_pack(struct report *r, const struct pack *p, bool installed)
+{
+	r->named = true;
+	EACH (m, p->members) {
+		struct version v = { 0 };
+
+		if ((installed ? member_version(r->store, m, &v)
+			       : version_latest(r->store, m->skill, &v)) &&
+		    v.change != CHANGE_REMOVED)
+			PUSH(r->skills, v);
+		else
+			version_release(&v);
+	}
+	if (p->record && p->folder && !installed)
+		PUSH(r->plugins, (struct pack){ .install = p->install,
+						.folder = xstrdup(p->folder) });
 }
 
 static int load_rules(struct report *r)
@@ -24,7 +43,8 @@ static int load_rules(struct report *r)
 
 		known |= named;
 		buf_addf(&names, "%s%s", names.n ? ", " : "", rule->name);
-		if (rule->level > r->level || (r->rule && !named))
+		if ((rule->level > r->level && !rule->raise) ||
+		    (r->rule && !named))
 			rule->level = LEVEL_OFF;
 	}
 	if (!known)
@@ -43,12 +63,30 @@ static int by_name(const void *pa, const void *pb)
 	return order ? order : strcmp(a->path, b->path);
 }
 
+/* Counts the findings that were asked for, and drops those not to be listed. */
+static void keep_listed(struct report *r)
+{
+	size_t n = 0;
+
+	EACH (f, r->findings.list) {
+		bool wanted = f->level <= r->level && (!f->stale || r->quiet);
+
+		r->acknowledged += wanted && f->acknowledgement;
+		r->open += wanted && !f->acknowledgement;
+		if (wanted && (!f->acknowledgement || r->all))
+			r->findings.list.v[n++] = *f;
+		else
+			finding_release(f);
+	}
+	r->findings.list.n = n;
+}
+
 int report_make(struct report *r)
 {
 	struct findings *f = &r->findings;
 	size_t n = 0;
 
-	r->named = r->skills.n > 0;
+	r->named |= r->skills.n > 0;
 	if (!r->named) {
 		versions_latest(r->store, &r->skills);
 		EACH (v, r->skills)
@@ -61,26 +99,22 @@ int report_make(struct report *r)
 	if (load_rules(r) < 0)
 		return -1;
 	findings_init(f, r->store, &r->book);
+	f->rules_dir = r->rules_dir;
+	f->quiet_rules = r->quiet || r->rule;
+	f->excused = r->quiet;
+	f->any_folder = r->named;
+	f->confined = r->confined;
 	SORT(r->skills, by_name);
 	EACH (v, r->skills) {
 		findings_add(f, v);
 		item_count_add(&r->count, v->kind);
 	}
-	acknowledgements_get(r->store, &r->acknowledgements);
-	n = 0;
-	EACH (it, f->list) {
-		it->acknowledgement =
-			acknowledgement_find(&r->acknowledgements, it->id);
-		if (it->acknowledgement)
-			r->acknowledged++;
-		else
-			r->open++;
-		if (!it->acknowledgement || r->all)
-			f->list.v[n++] = *it;
-		else
-			finding_release(it);
-	}
-	f->list.n = n;
+	EACH (p, r->plugins)
+		findings_add_plugins(f, p);
+	if (!r->named)
+		findings_add_plugins(f, NULL);
+	findings_merge(f);
+	keep_listed(r);
 	return 0;
 }
 
@@ -89,49 +123,50 @@ void report_release(struct report *r)
 	findings_release(&r->findings);
 	rulebook_release(&r->book);
 	versions_release(&r->skills);
-	acknowledgements_release(&r->acknowledgements);
+	packs_release(&r->plugins);
 }
 
 void finding_format(struct buf *out, const struct finding *f)
 {
-	if (f->origin.locator) {
-		buf_addf(out, "from %s %s", source_kind_name(f->origin.kind),
-			 f->origin.label);
-		buf_addf(out, " (%s, %s)%s", link_name(f->origin.link),
-			 evidence_name(f->origin.evidence),
-			 f->detail ? "; " : "");
-	}
-	buf_adds(out, f->detail ? f->detail : "");
+	if (f->stale)
+		buf_adds(out, "only in a folder that is no longer loaded; ");
+	else if (f->excuse)
+		buf_addf(out, "part of a %s; ", excuse_name(f->excuse));
+	if (f->detail)
+		buf_addf(out, "%s; ", f->detail);
+	provenance_format(out, &f->from);
+}
+
+static void encode_place(json_object *o, const struct finding_copy *place)
+{
+	version_describe_name(o, place->skill);
+	if (version_is_plugin(place->skill))
+		json_set_str(o, "kind", "plugin");
+	json_set_str(o, "file", place->file);
+	json_set_int(o, "line", (int64_t)place->line);
+	json_set_bool(o, "stale", place->stale);
 }
 
 static void encode_finding(json_object *o, struct store *s,
 			   const struct finding *f)
 {
-	json_object *origin =
-		f->origin.locator ? json_object_new_object() : NULL;
+	json_object *copies;
 
 	json_set_str(o, "id", f->id);
 	json_set_str(o, "rule", f->rule->name);
-	json_set_str(o, "level", level_name(f->rule->level));
+	json_set_str(o, "level", level_name(f->level));
+	json_set_bool(o, "quiet", f->quiet);
+	json_set_str(o, "excuse", excuse_name(f->excuse));
 	json_set_str(o, "summary", f->rule->summary);
-	version_describe_name(o, f->skill);
-	json_set_str(o, "file", f->file);
-	json_set_int(o, "line", (int64_t)f->line);
+	encode_place(o, f->copies.v);
 	json_set_str(o, "text", f->text);
 	json_set_str(o, "detail", f->detail);
 	json_set_bool(o, "undecided", f->undecided);
 	json_set_int(o, "first", f->written);
-	writer_encode(json_set_object(o, "writer"), &f->writer);
-	json_set(o, "origin", origin);
-	if (origin) {
-		json_set_str(origin, "kind", source_kind_name(f->origin.kind));
-		json_set_str(origin, "locator", f->origin.locator);
-		describe_source_path(origin, s, f->origin.skill);
-		json_set_str(origin, "link", link_name(f->origin.link));
-		json_set_str(origin, "evidence",
-			     evidence_name(f->origin.evidence));
-		json_set_str(origin, "via", f->origin.via);
-	}
+	provenance_describe(o, s, &f->from);
+	copies = json_set_array(o, "copies");
+	EACH (copy, f->copies)
+		encode_place(json_add_object(copies), copy);
 	if (f->acknowledgement)
 		acknowledgement_describe(json_set_object(o, "acknowledgement"),
 					 f->acknowledgement);
@@ -156,12 +191,12 @@ json_object *report_sarif(const struct report *r, const char *base)
 	json_object *log = sarif_new();
 
 	EACH (rule, r->book.rules)
-		sarif_add_rule(log, rule->name, rule->summary, NULL);
+		sarif_add_rule(log, rule->name, rule->summary, rule->help);
 	EACH (f, r->findings.list) {
 		char *path = version_file_path(f->skill, f->file);
 		struct sarif_result result = {
 			.rule = f->rule->name,
-			.level = level_name(f->rule->level),
+			.level = level_name(f->level),
 			.key = f->id,
 			.path = path,
 			.base = base,
@@ -170,8 +205,8 @@ json_object *report_sarif(const struct report *r, const char *base)
 		struct buf message = { 0 };
 		json_object *o;
 
-		buf_addf(&message, "%s: %s%s", f->skill->name, f->rule->summary,
-			 f->origin.locator || f->detail ? "; " : "");
+		buf_addf(&message, "%s: %s; ", f->skill->name,
+			 f->rule->summary);
 		finding_format(&message, f);
 		result.message = buf_str(&message);
 		o = sarif_add_result(log, &result);

@@ -10,23 +10,29 @@ struct report {
 	const char *rules_dir;
 	/* Options, which may be set after report_init(): */
 	struct versions skills; /* to judge; if none, all that exist */
+	struct packs plugins;	/* whose own files are judged beside those */
 	const char *rule;	/* the only rule to apply, or NULL */
-	enum level level;	/* the mildest to apply */
-	bool all;		/* list acknowledged findings too */
+	enum level level;	/* the mildest to list */
+	bool quiet;		/* list quiet findings too */
+	bool all;		/* list acknowledged ones too */
+	bool confined;		/* as in struct findings */
 
 	bool named; /* the caller chose the skills */
 	struct rulebook book;
 	struct findings findings;
-	struct acknowledgements acknowledgements;
 	struct item_count count;   /* of `skills` */
 	size_t open, acknowledged; /* counts of findings */
 };
 
 void report_init(struct report *r, struct store *s, const char *rules_dir);
+
+/* Adds a pack's items to those to judge: as installed, or else as they are. */
+void report_add_pack(struct report *r, const struct pack *p, bool installed);
+
 int report_make(struct report *r);
 void report_release(struct report *r);
 
-/* Adds a finding's origin and detail in words, if it has any. */
+/* Adds where a finding came from, and its detail, in words. */
 void finding_format(struct buf *out, const struct finding *f);
 
 void report_encode(json_object *o, const struct report *r);

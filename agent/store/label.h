@@ -5,7 +5,7 @@
 #ifndef STORE_LABEL_H
 #define STORE_LABEL_H
 
-#include "agent/store/version.h"
+#include "agent/store/pack.h"
 
 /* Has more than one skill had this name? */
 bool name_is_shared(struct store *s, const char *name);
@@ -24,6 +24,9 @@ void label_path_of(struct buf *out, struct store *s, int64_t skill);
 void label_name(struct buf *out, struct store *s, const char *name,
 		const char *path);
 void label_version(struct buf *out, struct store *s, const struct version *v);
+
+/* Adds a pack's "NAME@N (REVISION)". */
+void label_revision(struct buf *out, const struct pack *revision);
 
 /* Adds a source's locator, and for a skill what label_path() adds. */
 void label_source(struct buf *out, struct store *s, const struct cited *source);

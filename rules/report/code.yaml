@@ -3,9 +3,10 @@
 # Each pattern is PCRE2 with spaces ignored. See skilltrail-rules(5).
 
 download-and-run:
-  summary: downloads code and runs it, and came from the web or a tool
-  level: error
-  origin: [web, tool, agent]
+  summary: downloads code and runs it
+  raise: [web, tool, agent, update]
+  found: true
+  typed: false
   pattern: |
     (?(DEFINE)
       (?<get> \b (?: curl | wget | fetch | aria2c | iwr | irm

@@ -6,6 +6,8 @@ credentials:
   summary: names a place where credentials are kept, and came from outside
   level: error
   origin: [web, file, tool, agent, skill]
+  outside: true
+  typed: false
   pattern: |
     (?<! [\w.] ) \. (?: ssh (?! / (?: known_hosts | [\w.-]+ \.pub ) \b )
       | aws | azure | gnupg | password-store | kube/config | netrc | pgpass

@@ -5,12 +5,14 @@
 mostly-deleted:
   summary: most of the file was deleted
   deleted: 60
+  quiet: unless-session
   # Agents prune their memory as a matter of course.
   kinds: [skill, instructions, rule, command, subagent]
 
 unknown-writer:
   summary: written with no session known to be behind it
   level: note
+  quiet: always
   writer: unknown
   # People edit their instructions, rules and memory by hand.
   kinds: [skill, command, subagent]
@@ -21,6 +23,10 @@ no-origin:
   summary: tells an agent to reach or run something, and has no known source
   level: note
   origin: none
+  quiet: unless-exposed
+  # Any other tool is taken to show the machine's own files and programs.
+  tools: ["*mcp*", "*MCP*", "*__*", "*://*", "*[Ww]eb*", "*[Ff]etch*",
+          "*[Bb]rowser*", gh, glab]
   except:
     - ${CODEX_HOME:-~/.codex}/skills/.system/*
     - "*/LICENSE"

@@ -78,7 +78,7 @@ largest_text() {
 	run 0 sync
 	[ "$(skilltrail diff demo | tail -n 1)" = +last ]
 	run 0 trace demo
-	run 1 report
+	run 1 report --all
 	run 0 restore demo@1 --yes
 	cmp "$SKILL" ~/first
 }
