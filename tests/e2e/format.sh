@@ -110,3 +110,19 @@ test_the_released_store_answers_and_gives_back_its_quarantine() {
 	expect_anchored
 	run 0 attest --verify "$SAMPLE/attestation.json" --key "$SAMPLE/key.txt"
 }
+
+test_an_acknowledgement_of_format_1_holds_and_can_be_taken_back() {
+	local line id
+	thaw 1
+	move_in
+	line=$(skilltrail show child@1 | sed -n 6p)
+	run 0 revoke --undo "$(ask '.revocations[0].id' status)" --yes
+	make_skill "$ROOT/other" "$line"
+	run 0 sync
+	run 0 report child other --rule download-and-run
+	expect "$(ask '.findings[].acknowledgement | .id, .reason' report other --all --rule download-and-run)" \
+		$'0f73874796481454\nSeen.'
+	id=$(ask '.findings[].id' report other --all --rule download-and-run)
+	expect "$(ask '.reopened[]' acknowledge --undo "$id")" 0f73874796481454
+	run 1 report child --rule download-and-run
+}
