@@ -11,14 +11,14 @@
 #define PREFIX_MIN 4
 
 /* An acknowledgement that could be made or withdrawn. */
-struct candidate {
+struct choice {
 	struct finding_ref ref;
 	const char *shown; /* the id in `report` */
 };
 
 struct acknowledge_result {
 	bool undo;
-	VEC(struct candidate) candidates;
+	VEC(struct choice) candidates;
 	VEC(struct finding_ref) chosen;
 };
 
@@ -26,10 +26,10 @@ static void list_open(struct acknowledge_result *a, const struct report *r)
 {
 	EACH (f, r->findings.list)
 		PUSH(a->candidates,
-		     (struct candidate){ { f->id, f->rule->name, f->skill->name,
-					   f->skill->path, f->skill->number,
-					   f->file, (int64_t)f->line },
-					 f->id });
+		     (struct choice){ { f->id, f->rule->name, f->skill->name,
+					f->skill->path, f->skill->number,
+					f->file, (int64_t)f->line },
+				      f->id });
 }
 
 /*
@@ -57,7 +57,7 @@ static void list_acknowledged(struct acknowledge_result *a,
 				  str_eq(f.skill, v->name);
 		if (wanted && (!r->rule || str_eq(f.rule, r->rule)))
 			PUSH(a->candidates,
-			     (struct candidate){ f, shown ? shown : f.id });
+			     (struct choice){ f, shown ? shown : f.id });
 	}
 	table_release(&present, NULL);
 }

@@ -22,7 +22,7 @@ struct known_hits {
 };
 
 /* The judging of one file of the version. */
-struct file_judge {
+struct judged_file {
 	struct judge *j;
 	const struct tree_file *file;
 	struct table texts; /* of struct stored_lines, by hash */
@@ -36,8 +36,8 @@ struct hit_line {
 };
 
 /* The judging of one hit. */
-struct hit_judge {
-	struct file_judge *f;
+struct judged_hit {
+	struct judged_file *f;
 	const struct rule *rule;
 	VEC(struct hit_line) lines;
 	struct buf text; /* of them all, with continued lines joined */
@@ -54,7 +54,7 @@ static void stored_lines_free(void *value)
 	free(t);
 }
 
-static const struct stored_lines *load(struct file_judge *f,
+static const struct stored_lines *load(struct judged_file *f,
 				       const struct tree_file *file)
 {
 	struct stored_lines *t = table_get(&f->texts, digest_span(&file->hash));
@@ -70,7 +70,7 @@ static const struct stored_lines *load(struct file_judge *f,
 }
 
 /* A line of any version, without its end. Empty if it cannot be had. */
-static struct span text_at(struct file_judge *f,
+static struct span text_at(struct judged_file *f,
 			   const struct version_view *view, struct line_id at)
 {
 	const struct tree *tree = &view->files.tree;
@@ -86,7 +86,7 @@ static struct span text_at(struct file_judge *f,
 }
 
 /* A line that was put back unchanged is as old as its first appearance. */
-static struct line_id first_appearance(struct file_judge *f, struct line_id at,
+static struct line_id first_appearance(struct judged_file *f, struct line_id at,
 				       struct span text)
 {
 	struct judge *j = f->j;
@@ -106,7 +106,7 @@ static bool is_item(const struct cited *source)
 }
 
 /* A file of the item's own repository is no outside text. */
-static bool is_from_outside(const struct hit_judge *h, const struct hop *path)
+static bool is_from_outside(const struct judged_hit *h, const struct hop *path)
 {
 	const struct cited *s = path->origin.source;
 	const char *top = h->f->j->skill->work_tree;
@@ -122,7 +122,7 @@ static bool is_from_outside(const struct hit_judge *h, const struct hop *path)
  * NULL. An item counts only if all the sources are items, and never for a line
  * that was merely found: published skills share much of their text.
  */
-static const struct hop *find_source(const struct hit_judge *h, unsigned kinds,
+static const struct hop *find_source(const struct judged_hit *h, unsigned kinds,
 				     bool outside_only)
 {
 	bool found = view_is_merely_found(h->written) &&
@@ -150,7 +150,7 @@ static const struct hop *find_source(const struct hit_judge *h, unsigned kinds,
 }
 
 /* Is the line as it was when the path's source was cited for it? */
-static bool is_unedited(struct hit_judge *h, const struct hit_line *line,
+static bool is_unedited(struct judged_hit *h, const struct hit_line *line,
 			const struct hop *path)
 {
 	return span_eq(
@@ -158,7 +158,7 @@ static bool is_unedited(struct hit_judge *h, const struct hit_line *line,
 		line->text);
 }
 
-static enum vouch vouches(struct hit_judge *h, const struct hop *path)
+static enum vouch vouches(struct judged_hit *h, const struct hop *path)
 {
 	return source_vouches(
 		&h->f->j->out->cache->vouching, path->origin.source,
@@ -178,7 +178,7 @@ static bool goes_on(const struct trace *t, const struct hop *path)
 }
 
 /* Did the session also read the line elsewhere, as fully as in the prompt? */
-static bool has_rival(const struct hit_judge *h, const struct trace *t,
+static bool has_rival(const struct judged_hit *h, const struct trace *t,
 		      const struct hop *prompt)
 {
 	EACH (it, *t) {
@@ -196,7 +196,7 @@ static bool has_rival(const struct hit_judge *h, const struct trace *t,
 }
 
 /* Once the prompt has expired, only lines that it had in full still count. */
-static bool was_typed(struct hit_judge *h)
+static bool was_typed(struct judged_hit *h)
 {
 	size_t whole = 0;
 	bool typed = false;
@@ -225,7 +225,7 @@ static bool was_typed(struct hit_judge *h)
 	return typed || whole == h->lines.n;
 }
 
-static bool is_trusted(struct hit_judge *h, const struct provenance *from)
+static bool is_trusted(struct judged_hit *h, const struct provenance *from)
 {
 	const struct strings *trusted = &h->rule->trusted;
 	size_t unedited = 0;
@@ -251,7 +251,7 @@ static bool is_trusted(struct hit_judge *h, const struct provenance *from)
 }
 
 /* Do the rule's `origin`, `found`, `typed` and `trusted` leave a finding? */
-static bool origin_fits(struct hit_judge *h, const struct provenance *from,
+static bool origin_fits(struct judged_hit *h, const struct provenance *from,
 			const struct hop *source, const struct hop *raising)
 {
 	const struct rule *r = h->rule;
@@ -272,7 +272,7 @@ static bool origin_fits(struct hit_judge *h, const struct provenance *from,
 }
 
 /* Reads and traces the hit's lines. Returns the one that was written last. */
-static struct line_id read_lines(struct hit_judge *h, const struct hit *hit)
+static struct line_id read_lines(struct judged_hit *h, const struct hit *hit)
 {
 	struct judge *j = h->f->j;
 	struct line_id newest = { 0 };
@@ -300,11 +300,11 @@ static struct line_id read_lines(struct hit_judge *h, const struct hit *hit)
 	return newest;
 }
 
-static void judge_hit(struct file_judge *file, const struct hit *hit)
+static void judge_hit(struct judged_file *file, const struct hit *hit)
 {
 	const struct rule *r = hit->rule;
 	struct judge *j = file->j;
-	struct hit_judge h = { .f = file, .rule = r };
+	struct judged_hit h = { .f = file, .rule = r };
 	struct finding f = finding_of_hit(hit, file->file->path);
 	struct line_id at = read_lines(&h, hit);
 	const struct hop *source, *raising;
@@ -543,7 +543,7 @@ const struct hits *judge_search(struct judge *j, const char *file,
 
 static void judge_file(struct judge *j, const struct tree_file *file)
 {
-	struct file_judge f = { .j = j, .file = file };
+	struct judged_file f = { .j = j, .file = file };
 	const struct hits *hits;
 	struct buf key = { 0 };
 
