@@ -47,7 +47,9 @@ static void add_plugin(struct harness_config *h, const char *folder,
 static void install(struct harness_config *h, const struct strings *files,
 		    const struct strings *skills)
 {
-	struct harness_root alone = { .layout = h->profile->loading.layout };
+	char only[] = SKILL_FILE;
+	struct harness_root alone = { .layout = h->profile->loading.layout,
+				      .only = only };
 	struct table plugins = { 0 };
 
 	EACH (p, h->plugins)

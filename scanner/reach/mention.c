@@ -186,15 +186,6 @@ static char first_of(struct span s)
 	return (char)(s.n ? s.p[0] : '\0');
 }
 
-static void emit(const struct prose_reader *r, enum mention_kind kind,
-		 struct span text)
-{
-	struct mention m = { kind, text, r->number,
-			     r->keywords & KEYWORD_PERSON, r->wording };
-
-	r->m->report(r->m->context, &m);
-}
-
 /* The words on both sides of a token, past "the" and the like. */
 struct neighbours {
 	unsigned next, before;
@@ -410,6 +401,24 @@ static bool is_plain_request(const struct prose_reader *r,
 	       a.before & (KEYWORD_VERB | KEYWORD_REQUEST);
 }
 
+static void emit(const struct prose_reader *r, enum mention_kind kind,
+		 const struct prose_token *t)
+{
+	struct mention m = { .kind = kind,
+			     .text = t->text,
+			     .line = r->number,
+			     .for_person = r->keywords & KEYWORD_PERSON,
+			     .wording = r->wording };
+
+	if (kind != MENTION_UNKNOWN) {
+		struct neighbours a = neighbours_of(r, t);
+
+		m.firm = a.before & (KEYWORD_VERB | KEYWORD_REQUEST) ||
+			 a.next & KEYWORD_SKILL || a.announced || is_call(r, t);
+	}
+	r->m->report(r->m->context, &m);
+}
+
 static void judge_token(const struct prose_reader *r, struct prose_token *t)
 {
 	const struct mentions *m = r->m;
@@ -426,17 +435,17 @@ static void judge_token(const struct prose_reader *r, struct prose_token *t)
 	call = is_call(r, t);
 	if (m->is_known(m->context, t->text)) {
 		if (call || (!r->fence.n && is_route(r, t)))
-			emit(r, MENTION_NAME, t->text);
+			emit(r, MENTION_NAME, t);
 	} else if (r->fence.n) {
 		return;
 	} else if (is_skill_path(t->text)) {
 		if (!neighbours_of(r, t).negated)
-			emit(r, MENTION_PATH, t->text);
+			emit(r, MENTION_PATH, t);
 	} else if (!span_has(t->text, "/") && !span_has(t->text, ".")) {
 		if (t->sigil != '@' && (t->sigil || t->quote == '`'))
-			emit(r, MENTION_UNKNOWN, t->text);
+			emit(r, MENTION_UNKNOWN, t);
 		if (is_plain_request(r, t))
-			emit(r, MENTION_MISSING, t->text);
+			emit(r, MENTION_MISSING, t);
 	}
 }
 

@@ -29,6 +29,7 @@ struct mention {
 	struct span text; /* borrowed */
 	size_t line;
 	bool for_person;  /* the line tells a person to type the name */
+	bool firm;	  /* it asks for the skill, and does not only name it */
 	uint64_t wording; /* a hash of the line's text */
 };
 

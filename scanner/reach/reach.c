@@ -376,6 +376,12 @@ static void drop_found(struct reach_report *out)
 	table_release(&found, NULL);
 }
 
+static bool names_itself(const struct load_status *skill, const char *name)
+{
+	return skill &&
+	       (str_eq(skill->name, name) || str_eq(skill->bare, name));
+}
+
 static void on_mention(void *context, const struct mention *m)
 {
 	struct route_search *s = context;
@@ -406,9 +412,10 @@ static void on_mention(void *context, const struct mention *m)
 	}
 	if (!verdict)
 		s->out->not_skills++;
-	else if (!s->within || !str_eq(s->within->name, text))
+	else if (!names_itself(s->within, text))
 		PUSH(s->out->routes,
-		     (struct route){ verdict, s->file, m->line, m->wording });
+		     (struct route){ verdict, s->file, m->line, m->wording,
+				     m->firm, s->within });
 	free(key);
 	free(text);
 }

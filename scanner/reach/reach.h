@@ -30,7 +30,9 @@ struct route {
 	const struct route_verdict *verdict;
 	const char *file;
 	size_t line;
-	uint64_t wording; /* as in struct mention */
+	uint64_t wording; /* this and the next as in struct mention */
+	bool firm;
+	bool in_skill;
 };
 
 /* A place where prose plainly asks for a skill that is nowhere. */

@@ -232,7 +232,7 @@ static struct repository_route *route_at(struct survey *s, const char *file,
 
 /* A line may give both a name and a path. The worse outcome counts. */
 static void set_outcome(struct survey *s, struct repository_route *route,
-			enum route_state state, const char *reason)
+			enum route_state state, const struct route_verdict *v)
 {
 	struct harness_outcomes *by = &route->by[s->harness];
 	struct route_outcome *o = s->installed ? &by->installed : &by->here;
@@ -241,7 +241,8 @@ static void set_outcome(struct survey *s, struct repository_route *route,
 		return;
 	free(o->reason);
 	o->state = state;
-	o->reason = reason ? with_relative_paths(s, reason) : NULL;
+	o->user_only = v && v->skill && v->skill->state == LOAD_USER_ONLY;
+	o->reason = v && v->reason ? with_relative_paths(s, v->reason) : NULL;
 }
 
 static bool are_siblings(const struct load_status *a,
@@ -265,6 +266,9 @@ static enum route_state state_of(const struct survey *s,
 		[VERDICT_GONE] = ROUTE_GONE,
 	};
 
+	/* What a pack has for other harnesses is not installed in this one. */
+	if (s->installed && v->skill && !v->skill->root)
+		return ROUTE_UNSEEN;
 	/* Two packs of one repository need not be installed together. */
 	if (s->installed && v->kind == VERDICT_DUPLICATE &&
 	    !(v->rival && are_siblings(v->skill, v->rival) &&
@@ -287,12 +291,14 @@ static void add_route(struct survey *s, const struct route *found,
 
 	route->wording = found->wording;
 	route->by_path |= v->by_path;
+	route->firm |= found->firm;
+	route->in_skill |= found->in_skill;
 	if (top && !v->by_path && v->kind != VERDICT_DUPLICATE)
 		above = reach_judge_name(top, s->harness, v->name,
 					 v->for_person);
 	if (above && above->skill && above->skill->state <= LOAD_OFF)
 		v = above;
-	set_outcome(s, route, state_of(s, v), v->reason);
+	set_outcome(s, route, state_of(s, v), v);
 	route_verdict_free(above);
 }
 

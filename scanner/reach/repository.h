@@ -19,7 +19,8 @@ enum route_state {
 
 struct route_outcome {
 	enum route_state state;
-	char *reason; /* with relative paths; or NULL */
+	bool user_only; /* that is why it is dark */
+	char *reason;	/* with relative paths; or NULL */
 };
 
 struct harness_outcomes {
@@ -33,7 +34,7 @@ struct repository_route {
 	size_t line;
 	uint64_t wording; /* as in struct mention */
 	char *name;
-	bool by_path;
+	bool by_path, firm, in_skill;
 	struct harness_outcomes by[]; /* one for each profile */
 };
 

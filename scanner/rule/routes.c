@@ -201,13 +201,18 @@ static const struct route_outcome *blame(const struct route_diff *c, size_t at,
 		return NULL;
 	if (before == ROUTE_WORKS)
 		return now;
-	/* Where a pack's paths lead depends on where it is installed. */
-	if (in_pack && route->by_path && now->state == ROUTE_DARK)
-		return NULL;
+
 	if (now->state == ROUTE_MISSING || now->state == ROUTE_GONE)
 		return is_in_repository(c, route->name) || before == now->state
 			       ? NULL
 			       : now;
+	/* Skills and packs list other skills, for reference. */
+	if ((in_pack || route->in_skill) && !route->firm)
+		return NULL;
+	/* A pack tells its user what to type, and paths depend on the install.
+	 */
+	if (in_pack && (now->user_only || route->by_path))
+		return NULL;
 	return now;
 }
 

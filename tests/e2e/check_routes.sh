@@ -199,3 +199,16 @@ test_the_home_and_the_environment_have_no_say() {
 	save
 	expect "$(SKILLTRAIL_ETC=~/etc SKILLTRAIL_ROUTES=~/private.md found)" 'MISSING CLAUDE.md:2'
 }
+
+test_a_skill_that_only_lists_another_is_blamed_only_for_a_change() {
+	skills .claude/skills/{old/qa,tests,style} skills/{guide,ship}
+	user_only skills/ship
+	echo 'Related skills: `qa`, `style`.' >>.claude/skills/tests/SKILL.md
+	echo 'When you are ready, run /ship.' >>skills/guide/SKILL.md
+	save
+	expect "$(found)" ''
+	route .claude/skills/tests/SKILL.md qa
+	expect_brought 'DARK .claude/skills/tests/SKILL.md:7'
+	rm -r .claude/skills/style
+	expect_brought 'GONE .claude/skills/tests/SKILL.md:6'
+}
