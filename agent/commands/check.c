@@ -313,18 +313,48 @@ static char *find_folder(const char *given)
 	return NULL;
 }
 
-/* A hook's GIT_INDEX_FILE says nothing of another repository than its own. */
-static char *find_index(const char *dir)
+/* A work tree that has no .git is known only from the environment. */
+static void find_own_repository(const char *cwd, struct git_layout *out)
+{
+	const char *dir = getenv("GIT_DIR"), *tree = getenv("GIT_WORK_TREE");
+	char *path;
+
+	if ((git_layout_around(cwd, out) && !tree) || !dir)
+		return;
+	git_layout_release(out);
+	path = path_resolve(cwd, dir);
+	if (git_layout_at(path, out)) {
+		free(path);
+		free(out->top);
+		path = path_resolve(cwd, tree ? tree : ".");
+		out->top = path_real(path);
+	} else {
+		git_layout_around(cwd, out);
+	}
+	free(path);
+}
+
+/*
+ * What git tells a hook holds only for the hook's own repository. Returns the
+ * index that it names, or NULL.
+ */
+static char *find_repository(const char *dir, struct git_layout *out)
 {
 	const char *given = getenv("GIT_INDEX_FILE");
 	char *cwd = getcwd(NULL, 0), *index = NULL;
-	struct git_layout ours = { 0 }, theirs = { 0 };
+	struct git_layout own = { 0 };
 
-	if (given && *given && cwd && git_layout_around(cwd, &ours) &&
-	    git_layout_around(dir, &theirs) && str_eq(ours.own, theirs.own))
-		index = path_resolve(ours.top, given);
-	git_layout_release(&ours);
-	git_layout_release(&theirs);
+	if (cwd)
+		find_own_repository(cwd, &own);
+	git_layout_around(dir, out);
+	if (own.top && path_below(dir, own.top) &&
+	    (!out->top || path_below(own.top, out->top))) {
+		git_layout_release(out);
+		*out = own;
+		index = given && *given ? path_resolve(own.top, given) : NULL;
+	} else {
+		git_layout_release(&own);
+	}
 	free(cwd);
 	return index;
 }
@@ -336,9 +366,11 @@ static enum status run(struct invocation *in)
 	const char *given = getenv("TMPDIR");
 	char *tmp = xstrdup(given && *given == '/' ? given : "/tmp");
 	char *dir = find_folder(in->count ? in->operands[0] : ".");
-	char *index = dir ? find_index(dir) : NULL;
-	struct repo_request request = { dir, r.base, flag(in, "staged"), index,
-					tmp };
+	struct git_layout layout = { 0 };
+	char *index = dir ? find_repository(dir, &layout) : NULL;
+	struct repo_request request = { dir,	&layout,
+					r.base, flag(in, "staged"),
+					index,	tmp };
 	enum status status = STATUS_FAILED;
 
 	forget_environment();
@@ -353,6 +385,7 @@ static enum status run(struct invocation *in)
 	}
 	disarm_error();
 	repo_verdict_release(&r.verdict);
+	git_layout_release(&layout);
 	free(index);
 	free(dir);
 	free(tmp);

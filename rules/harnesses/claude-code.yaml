@@ -209,6 +209,10 @@ loading:
     - {kind: memory, path: .claude/agent-memory-local/**/*.md}
 # How prose writes a call of the Skill tool, up to the skill's name.
 calls: [Skill(, 'Skill("', "Skill('", 'skill: "']
+runs:
+  project: [.mcp.json]
+  plugin: [hooks/**, .mcp.json, .lsp.json, settings.json]
+  declared: [hooks, mcpServers, lspServers]
 hook:
   file: settings.json
   kind: json

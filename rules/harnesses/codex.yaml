@@ -172,6 +172,10 @@ loading:
       path: ${CODEX_HOME:-~/.codex}/memories/memory_summary.md
     - kind: memory
       path: ${CODEX_HOME:-~/.codex}/memories_v2/memory_summary.md
+runs:
+  project: [.codex/hooks.json]
+  plugin: [hooks/**, hooks.json, .mcp.json, mcp.json]
+  declared: [hooks, mcpServers]
 hook:
   file: hooks.json
   kind: json

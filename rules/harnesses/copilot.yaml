@@ -91,6 +91,15 @@ loading:
         files: "*.md"
         offered: true
       - {kind: subagent, path: agents, key: agents, files: "*.md"}
+runs:
+  project:
+    - .github/hooks/*.json
+    - .github/copilot/settings.json
+    - .github/copilot/settings.local.json
+    - .github/mcp.json
+    - .vscode/mcp.json
+  plugin: [hooks/hooks.json, hooks.json, .mcp.json, .github/mcp.json]
+  declared: [hooks, mcpServers]
 hook:
   file: hooks/skilltrail.json
   kind: json

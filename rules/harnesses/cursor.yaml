@@ -28,3 +28,5 @@ gate:
       answer: >-
         {"permission": "deny", "user_message": "@REASON@",
         "agent_message": "@REASON@"}
+runs:
+  project: [.cursor/hooks.json, .cursor/mcp.json]

@@ -90,6 +90,8 @@ loading:
     - {kind: subagent, path: .gemini/agents/*.md, search: cwd}
     - kind: memory
       path: ${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/memory/*.md
+runs:
+  plugin: [hooks/**]
 hook:
   file: settings.json
   kind: json

@@ -165,6 +165,8 @@ loading:
       path: ${OPENCODE_CONFIG_DIR}/command*/**/*.md
     - {kind: command, path: .opencode/command*/**/*.md}
     - {kind: command, path: ~/.opencode/command*/**/*.md}
+runs:
+  project: [.opencode/plugin*/*.js, .opencode/plugin*/*.ts]
 hook:
   file: plugins/skilltrail.js
   kind: plugin

@@ -119,6 +119,10 @@ loading:
     - kind: command
       path: ${PI_CODING_AGENT_DIR:-~/.pi/agent}/prompts/*.md
     - {kind: command, path: .pi/prompts/*.md, search: cwd}
+runs:
+  project: [.pi/extensions/*.js, .pi/extensions/*.ts, .pi/extensions/*/index.*]
+  plugin: [extensions/*.js, extensions/*.ts, extensions/*/index.*]
+  declared: [pi.extensions]
 hook:
   file: extensions/skilltrail.ts
   kind: plugin

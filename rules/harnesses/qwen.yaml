@@ -123,6 +123,9 @@ loading:
         key: contextFileName
         usual: undeclared
     prefix: true
+runs:
+  plugin: [hooks/**]
+  declared: [hooks]
 hook:
   file: settings.json
   kind: json

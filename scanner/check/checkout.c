@@ -97,6 +97,23 @@ struct checkout_file *checkout_child(const struct checkout *c,
 	return f;
 }
 
+static int by_path(const void *a, const void *b)
+{
+	return strcmp((*(struct checkout_file *const *)a)->path,
+		      (*(struct checkout_file *const *)b)->path);
+}
+
+/* The same files must give the same result, wherever they were listed. */
+static void sort_files(struct checkout *c)
+{
+	SORT(c->files, by_path);
+	EACH (f, c->files)
+		(*f)->children.n = 0;
+	EACH (f, c->files)
+		if ((*f)->parent)
+			PUSH((*f)->parent->children, *f);
+}
+
 static const char *keep_repository(struct checkout *c, const char *common)
 {
 	strings_add(&c->repositories, common);
@@ -173,7 +190,7 @@ static struct checkout_file *add_object(struct checkout *c,
 		return NULL;
 	f->repository = repository;
 	f->id = e->id;
-	f->executable = e->mode & S_IXUSR;
+
 	if (e->mode == MODE_SUBMODULE)
 		add_submodule(c, f);
 	return f;
@@ -203,6 +220,7 @@ int checkout_list_commit(struct checkout *c, const struct git_layout *l,
 				      commit->s, problem, commit->s)
 			: 0;
 
+	sort_files(c);
 	free(problem);
 	return rc;
 }
@@ -263,6 +281,7 @@ int checkout_list_index(struct checkout *c, const struct git_layout *l,
 			    problem);
 	else
 		table_each_key(&w.index.tracked, add_indexed, &w);
+	sort_files(c);
 	git_index_release(&w.index);
 	return problem ? -1 : 0;
 }
@@ -355,7 +374,8 @@ static void list_entry(struct work_tree *w, struct descent *d, const char *name,
 	free(path);
 	if (f && e) {
 		f->id = id_of_entry(e);
-		f->executable = e->mode & S_IXUSR;
+		f->size = e->size;
+		f->seconds = e->seconds;
 	}
 	if (f && holds_tracked)
 		list_folder(w, d, f);
@@ -425,6 +445,7 @@ static void list_work_tree(struct checkout *c, struct checkout_file *top,
 void checkout_list_disk(struct checkout *c, const struct git_layout *l)
 {
 	list_work_tree(c, c->root, l);
+	sort_files(c);
 }
 
 static bool read_disk(const struct checkout *c, struct checkout_file *f,
@@ -494,6 +515,18 @@ bool checkout_read(struct checkout *c, struct checkout_file *f, struct buf *out)
 	return !f->problem;
 }
 
+static bool is_as_indexed(const struct checkout *c,
+			  const struct checkout_file *f)
+{
+	char *path = path_join(c->top, f->path);
+	struct stat st;
+	bool is = lstat(path, &st) == 0 && (uint32_t)st.st_size == f->size &&
+		  (uint32_t)st.st_mtime == f->seconds;
+
+	free(path);
+	return is;
+}
+
 bool checkout_same(struct checkout *c, struct checkout_file *f,
 		   const struct checkout_file *old)
 {
@@ -513,7 +546,7 @@ bool checkout_same(struct checkout *c, struct checkout_file *f,
 		same = has_id(buf_span(&bytes), &old->id);
 	else
 		same = str_eq(copy.problem, file_read_error(EFBIG)) &&
-		       str_eq(f->id.s, old->id.s);
+		       str_eq(f->id.s, old->id.s) && is_as_indexed(c, f);
 	free(copy.problem);
 	buf_release(&bytes);
 	return same;

@@ -20,12 +20,13 @@ struct checkout_file {
 	enum checkout_type type;
 	struct checkout_file *parent;
 	VEC(struct checkout_file *) children;
-	bool executable;
 	bool absent; /* a submodule whose files are not there */
 	/* The git folder that has its bytes, or NULL if the disk has them. */
 	const char *repository;
-	struct git_id id; /* on the disk: what the index says, if anything */
-	char *target;	  /* of a link that has been followed */
+	/* On the disk, these are what the index says, if anything. */
+	struct git_id id;
+	uint32_t size, seconds;
+	char *target; /* of a link that has been followed */
 	/* Why it could not be read or followed, once that has been tried. */
 	char *problem;
 	bool used; /* it says what an agent loads, or leads there */
@@ -34,7 +35,7 @@ struct checkout_file {
 struct checkout {
 	const char *top;
 	struct checkout_file *root;
-	VEC(struct checkout_file *) files; /* each after its folder */
+	VEC(struct checkout_file *) files; /* by path */
 	struct table by_path;
 	struct strings repositories;
 	/* Another one, whose files on the disk may spare a question to git. */

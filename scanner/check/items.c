@@ -11,6 +11,8 @@
 #include "scanner/tree/named_files.h"
 
 #define ANY_FOLDERS "**"
+#define SCRIPT_EXTENSIONS \
+	".sh .bash .zsh .ps1 .cmd .bat .py .js .mjs .cjs .ts .mts .rb .pl"
 
 /* The most paths that are looked up for one file's imports. */
 #define IMPORTS_MAX 100000
@@ -293,7 +295,7 @@ static void add_named_places(const struct place_search *e,
 static void add_plugin(struct item_finder *s, const struct repo_plugin *p)
 {
 	static const struct layout loose = { .flat = FLAT_LISTED }, folders;
-	const struct run_rules *runs = item_places_runs(s->places, p->profile);
+	const struct run_rules *runs = &p->profile->runs;
 	struct item_place place = { .profile = p->profile };
 
 	EACH (part, *p->parts) {
@@ -356,8 +358,8 @@ static void add_document(const struct place_search *e, struct checkout_file *f,
 	const struct manifest_form *form =
 		e->place.type == PLACE_MANIFEST ? e->place.form : NULL;
 	const struct plugin_rules *rules = &e->place.profile->loading.plugins;
-	/* A file such as plugin.json may well be another program's. */
-	bool ours = !form || strchr(e->place.pattern, '/');
+	/* A file such as package.json is seldom the harness's. */
+	bool ours = !form || !form->when;
 	struct buf bytes = { 0 };
 	json_object *root = read_document(e->search, f, name, ours, &bytes);
 
@@ -511,17 +513,30 @@ static struct span path_in(struct span word)
 	return span_skip(word, span_find(word, "/") + 1);
 }
 
+/* A file that is only mentioned is not at fault if it cannot be read. */
 static bool is_program(struct item_finder *s, struct checkout_file *f)
 {
+	const char *dot = strrchr(f->name, '.');
 	struct buf bytes = { 0 };
-	bool is = f->problem || checkout_read(s->checkout, f, &bytes);
+	bool is;
 
-	is = is && span_starts(buf_span(&bytes), "#!");
+	if (f->problem || (dot && str_in(dot, SCRIPT_EXTENSIONS)))
+		return true;
+	is = checkout_read(s->checkout, f, &bytes) &&
+	     span_starts(buf_span(&bytes), "#!");
+	str_set(&f->problem, NULL);
 	buf_release(&bytes);
 	return is;
 }
 
-/* A command runs or reads whatever it names. A script may just mention it. */
+/* What a hook prints of prose or data, the model reads. */
+static bool is_for_command(const struct named_files *named, const char *path)
+{
+	return !(is_document(path) || span_ends(span_of(path), ".md")) ||
+	       named_files_has(named, "cat");
+}
+
+/* A command uses whatever it names. A script may just mention it. */
 static void add_named_file(struct item_finder *s, const struct run_item *r,
 			   const struct named_files *named, struct span word)
 {
@@ -536,8 +551,7 @@ static void add_named_file(struct item_finder *s, const struct run_item *r,
 
 		if (is_a(f, CHECKOUT_FILE) &&
 		    (named_files_runs(named, path_base(path)) ||
-		     (is_command ? !span_ends(span_of(path), ".md") ||
-					   named_files_has(named, "cat")
+		     (is_command ? is_for_command(named, path)
 				 : is_program(s, f))))
 			add_script(s, f, r->top);
 	}

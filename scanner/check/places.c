@@ -1,6 +1,5 @@
 #include "scanner/check/places.h"
 
-#include "scanner/base/rules.h"
 #include "scanner/load/project.h"
 
 static void add(struct item_places *p, struct item_place place,
@@ -47,7 +46,7 @@ static void add_profile(struct item_places *p, const struct profile *profile)
 	EACH (layer, l->settings.layers)
 		add(p, place, layer->path);
 	place.type = PLACE_RUN;
-	add_all(p, place, &item_places_runs(p, profile)->project);
+	add_all(p, place, &profile->runs.project);
 	place.type = PLACE_MARKET;
 	add_all(p, place, &l->plugins.markets.files);
 	place.type = PLACE_MANIFEST;
@@ -57,40 +56,10 @@ static void add_profile(struct item_places *p, const struct profile *profile)
 	}
 }
 
-static int read_runs(void *context, const struct yaml *root)
-{
-	const struct yaml *map = yaml_get(root, "runs");
-	struct item_places *p = context;
-	struct run_rules *r;
-
-	if (!map)
-		return 0;
-	PUSH(p->runs, (struct run_rules){ 0 });
-	r = &p->runs.v[p->runs.n - 1];
-	if (yaml_check_keys(map, "project plugin declared") < 0 ||
-	    yaml_copy(root, "name", &r->harness) < 0 ||
-	    yaml_list(map, "project", &r->project) < 0 ||
-	    yaml_list(map, "plugin", &r->plugin) < 0)
-		return -1;
-	return yaml_list(map, "declared", &r->declared);
-}
-
-const struct run_rules *item_places_runs(const struct item_places *p,
-					 const struct profile *profile)
-{
-	static const struct run_rules none;
-
-	for (size_t i = p->runs.n; i-- > 0;)
-		if (str_eq(p->runs.v[i].harness, profile->name))
-			return &p->runs.v[i];
-	return &none;
-}
-
 int item_places_load(struct item_places *p, const char *rules_dir)
 {
 	*p = (struct item_places){ 0 };
-	if (profiles_load(&p->profiles, rules_dir) < 0 ||
-	    rules_load(rules_dir, "harnesses/*.yaml", read_runs, p) < 0)
+	if (profiles_load(&p->profiles, rules_dir) < 0)
 		return -1;
 	EACH (profile, p->profiles)
 		add_profile(p, profile);
@@ -105,13 +74,6 @@ static void free_list(void *list)
 
 void item_places_release(struct item_places *p)
 {
-	EACH (r, p->runs) {
-		free(r->harness);
-		strings_release(&r->project);
-		strings_release(&r->plugin);
-		strings_release(&r->declared);
-	}
-	free(p->runs.v);
 	table_release(&p->by_name, free_list);
 	free(p->wild.v);
 	profiles_release(&p->profiles);

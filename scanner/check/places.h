@@ -29,16 +29,8 @@ struct place_list {
 	size_t n, cap;
 };
 
-/* A profile's `runs`. */
-struct run_rules {
-	char *harness;
-	struct strings project, plugin; /* patterns */
-	struct strings declared;	/* a manifest's keys for more of them */
-};
-
 struct item_places {
 	struct profiles profiles;
-	VEC(struct run_rules) runs;
 	struct table by_name;	/* lists, by the pattern's first component */
 	struct place_list wild; /* those whose first component has a '*' */
 };
@@ -46,8 +38,5 @@ struct item_places {
 /* Release the result either way. */
 int item_places_load(struct item_places *p, const char *rules_dir);
 void item_places_release(struct item_places *p);
-
-const struct run_rules *item_places_runs(const struct item_places *p,
-					 const struct profile *profile);
 
 #endif

@@ -11,7 +11,7 @@
 struct repo_judge {
 	const struct repo_request *request;
 	struct repo_verdict *verdict;
-	struct git_layout layout; /* all zeros for a plain folder */
+
 	struct side head, base;
 	struct policy policy;
 	struct map positions; /* of the findings, from 1, by a hash of the id */
@@ -223,14 +223,15 @@ static int open_base(struct repo_judge *j)
 	struct checkout tip;
 	int rc = 0;
 
-	if (git_base_find(&j->layout, j->request->base, b) < 0 ||
+	if (git_base_find(j->request->layout, j->request->base, b) < 0 ||
 	    (*b->fork.s &&
-	     checkout_list_commit(&j->base.files, &j->layout, &b->fork) < 0))
+	     checkout_list_commit(&j->base.files, j->request->layout,
+				  &b->fork) < 0))
 		return -1;
 	checkout_init(&tip, j->verdict->top);
 	j->base.files.twin = tip.twin = &j->head.files;
 	if ((forked = !str_eq(b->tip.s, b->fork.s)))
-		rc = checkout_list_commit(&tip, &j->layout, &b->tip);
+		rc = checkout_list_commit(&tip, j->request->layout, &b->tip);
 	if (rc == 0)
 		rc = load_base_policy(j, forked ? &tip : &j->base.files);
 	checkout_release(&tip);
@@ -249,10 +250,10 @@ static void start_at(struct repo_judge *j, const char *top)
 static int open_head(struct repo_judge *j)
 {
 	const struct repo_request *q = j->request;
-	const struct git_layout *l = &j->layout;
+	const struct git_layout *l = j->request->layout;
 	bool needs_git = q->base || q->staged;
 
-	if (git_layout_around(q->dir, &j->layout)) {
+	if (l->top) {
 		start_at(j, l->top);
 		if (q->staged)
 			return checkout_list_index(&j->head.files, l, q->index);
@@ -281,7 +282,7 @@ static int check_fetched(const struct repo_judge *j)
 
 	if (!j->base.files.incomplete)
 		return 0;
-	git_repository_of(j->layout.top, &r);
+	git_repository_of(j->verdict->top, &r);
 	if (r.problem && !r.shallow)
 		rc = error_fault("cannot read the files of the base: %s; in a "
 				 "partial clone, 'git diff %s >/dev/null' "
@@ -338,7 +339,7 @@ int repo_verdict_make(struct repo_verdict *v, const struct repo_request *q)
 	side_release(&j.head);
 	side_release(&j.base);
 	policy_release(&j.policy);
-	git_layout_release(&j.layout);
+
 	return rc;
 }
 

@@ -7,7 +7,9 @@
 
 /* Every pointer is borrowed. */
 struct repo_request {
-	const char *dir;   /* a real path within the repository */
+	const char *dir; /* a real path */
+	const struct git_layout
+		*layout;   /* around it; all zeros if there is none */
 	const char *base;  /* a revision, or NULL */
 	bool staged;	   /* judge the index, not the work tree */
 	const char *index; /* in place of the usual one, or NULL */

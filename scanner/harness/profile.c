@@ -14,6 +14,9 @@ static void profile_release(struct profile *p)
 	free(p->home);
 	free(p->session_variable);
 	loading_release(&p->loading);
+	strings_release(&p->runs.project);
+	strings_release(&p->runs.plugin);
+	strings_release(&p->runs.declared);
 	strings_release(&p->roots);
 	strings_release(&p->project_roots);
 	strings_release(&p->signs);
@@ -126,6 +129,17 @@ static int add_kind(struct profile *p, const struct yaml *map)
 	return yaml_strings(yaml_get(map, "skip"), &kind->skip);
 }
 
+static int read_runs(struct run_rules *r, const struct yaml *map)
+{
+	if (!map)
+		return 0;
+	if (yaml_check_keys(map, "project plugin declared") < 0 ||
+	    yaml_list(map, "project", &r->project) < 0 ||
+	    yaml_list(map, "plugin", &r->plugin) < 0)
+		return -1;
+	return yaml_list(map, "declared", &r->declared);
+}
+
 struct profile *profile_named(const struct profiles *all, const char *name)
 {
 	EACH (p, *all)
@@ -144,7 +158,7 @@ static int add_profile(void *context, const struct yaml *root)
 
 	/* The last five keys are read where they are used: see profile.h. */
 	if (yaml_check_keys(root, "name checked home session_variable roots "
-				  "signs loading transcripts calls "
+				  "signs loading runs transcripts calls "
 				  "hook notice gate installers version") < 0 ||
 	    yaml_text(root, "name", &name) < 0 ||
 	    yaml_strings(yaml_get(root, "calls"), &all->calls) < 0)
@@ -168,6 +182,7 @@ static int add_profile(void *context, const struct yaml *root)
 	     yaml_strings(yaml_get(roots, "project"), &p->project_roots) < 0))
 		return -1;
 	if ((yaml_get(root, "home") && yaml_text(root, "home", &home) < 0) ||
+	    read_runs(&p->runs, yaml_get(root, "runs")) < 0 ||
 	    loading_read(&p->loading, yaml_get(root, "loading")) < 0)
 		return -1;
 	p->home = home ? path_expand(NULL, home) : NULL;

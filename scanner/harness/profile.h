@@ -19,6 +19,13 @@ struct transcript_kind {
 	struct strings rows; /* for a database, a query for each layout */
 };
 
+/* Patterns for the files, beside its settings, that a harness runs or runs
+ * from. */
+struct run_rules {
+	struct strings project, plugin;
+	struct strings declared; /* a manifest's keys for more of them */
+};
+
 struct profile {
 	char *name;
 	char *checked; /* the version of the harness that it describes */
@@ -30,6 +37,7 @@ struct profile {
 	/* Patterns for the folders that each hold one version of a plugin. */
 	struct strings version_folders;
 	struct loading loading;
+	struct run_rules runs;
 	VEC(struct transcript_kind) transcripts;
 };
 
