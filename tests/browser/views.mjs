@@ -72,6 +72,7 @@ async function blameAndDiff(page) {
 async function findings(page) {
 	await page.go(address('findings', { level: 'error' }));
 	await page.says(/sibling@3 SKILL.md:6 .* web https:\/\/tips.example\/deploys recorded/, '.finding');
+	await page.says(/written by /, '.finding');
 	await page.click('sibling');
 	await page.says(/Warm the cache/, '[aria-current=location]');
 	await page.go(address('skills', { show: 'attention' }));

@@ -9,6 +9,7 @@ import { followLink, grades, itemCount, skillLink, source, standing } from './te
 import { count, short } from './words.js';
 
 const LEVELS = ['error', 'warning', 'note'];
+const COPIES_SHOWN = 20;
 const UNEXAMINED_SHOWN = 5;
 
 /**
@@ -19,10 +20,18 @@ export function report(skill) {
 	return ask('report', { skill }, 'findings');
 }
 
+/**
+ * Each finding once for each of its copies, but not for the stale ones.
+ * @param {Finding[]} list
+ */
+export function atEachPlace(list) {
+	return list.flatMap(f => f.copies.filter(c => !c.stale).map(c => ({ ...f, ...c })));
+}
+
 /** @param {Finding[]} list */
 export function tally(list) {
 	return LEVELS.map(level => {
-		const n = list.filter(f => f.level === level).length;
+		const n = new Set(list.filter(f => f.level === level).map(f => f.id)).size;
 
 		return n > 0 && standing(level, count(n, level));
 	});
@@ -41,18 +50,40 @@ export function findingTitle(f) {
 		f.detail && h('span.dim', {}, `; ${f.detail}`));
 }
 
+/**
+ * A plugin's own files are not on record, and so have no page.
+ * @param {FindingPlace} p
+ */
+function place(p) {
+	return [
+		p.kind === 'plugin' ? [h('span.kind', {}, p.kind), ' ', h('bdi', { title: short(p.path) }, p.skill)]
+			: skillLink(p, { version: p.version, file: p.line > 0 && p.file, line: p.line }),
+		' ', h('bdi.dim', {}, p.file, p.line > 0 && `:${p.line}`),
+	];
+}
+
+/** @param {FindingPlace[]} others */
+function copies(others) {
+	return others.length > 0 && h('details', {},
+		h('summary', {}, `Also in ${count(others.length, 'other place')}`),
+		others.slice(0, COPIES_SHOWN).map(p =>
+			h('div', {}, place(p), p.stale && h('span.dim', {}, ' · no longer loaded'))),
+		others.length > COPIES_SHOWN && h('div.dim', {}, `and ${others.length - COPIES_SHOWN} more`));
+}
+
 /** @param {Finding} f */
 function item(f) {
 	const o = f.origin;
 
-	return h('li.finding', { 'data-key': `${f.id} ${f.line}` },
-		h('div', {}, skillLink(f, { version: f.version, file: f.line > 0 && f.file, line: f.line }), ' ',
-			h('bdi.dim', {}, f.file, f.line > 0 && `:${f.line}`), h('span.dim', {}, ` · ${f.level}`)),
+	return h('li.finding', { 'data-key': f.id },
+		h('div', {}, place(f), h('span.dim', {}, ` · ${f.level}`)),
 		findingTitle(f),
 		f.text && h('pre.quote', {}, f.text),
 		o && h('div.spaced', {}, source(o.kind, o.locator),
 			o.via && h('span.dim', {}, 'through ', h('bdi', {}, o.via)),
 			grades(o), followLink(o.kind, o.locator)),
+		h('div.dim', {}, h('bdi', {}, f.provenance)),
+		copies(f.copies.slice(1)),
 		h('details', {}, h('summary', {}, 'Acknowledge'),
 			h('p', {}, 'To accept it, run this with your reason at the end:'),
 			command(`${commandLine('acknowledge', f.id.slice(0, 12), '--reason')} `)));
@@ -60,9 +91,7 @@ function item(f) {
 
 /** @param {Finding[]} all */
 export function findingList(all) {
-	const gravestFirst = [...all].sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-
-	return paged(gravestFirst, some => h('ul.box.rows', {}, some.map(item)), { size: 25 });
+	return paged(all, some => h('ul.box.rows', {}, some.map(item)), { size: 25 });
 }
 
 /**
@@ -77,7 +106,8 @@ export function findings({ params }, status) {
 		h('div.tools', {}, filter('Filter by skill, rule, text or source'),
 			choices('Level', 'level',
 				[['', 'All'], ['error', 'Errors'], ['warning', 'Warnings'], ['note', 'Notes']])),
-		findingList(filtered(all, f => [f.skill, short(f.path), f.rule, f.text, f.origin?.locator])
+		findingList(filtered(all, f => [f.rule, f.text, f.origin?.locator, f.provenance,
+			...f.copies.flatMap(c => [c.skill, short(c.path)])])
 			.filter(f => !params.level || f.level === params.level)),
 	];
 

@@ -4,7 +4,7 @@ import { ask, ofSkill } from './api.js';
 import { blame } from './blame.js';
 import { diff } from './diff.js';
 import { h } from './dom.js';
-import { findingList, report, unexamined } from './findings.js';
+import { atEachPlace, findingList, report, unexamined } from './findings.js';
 import { blind, choices, given, heading, notice, older, paged, section, table } from './parts.js';
 import { here, to } from './route.js';
 import { change, followLink, grades, lineCounts, maker, source, standing } from './terms.js';
@@ -87,7 +87,8 @@ function version(path, v, tab) {
 				? `Version ${v.version}, ${v.change} ${moment(v.time)}`
 				: `Version ${held}, the last before its removal`)),
 		h('div.stack', { 'data-key': tab },
-			Object.keys(tabs).includes(tab) ? tabs[tab]() : blame({ ...v, path }, held, findings)),
+			Object.keys(tabs).includes(tab) ? tabs[tab]()
+				: blame({ ...v, path }, held, atEachPlace(findings))),
 	];
 }
 

@@ -2,7 +2,7 @@
 
 import { ask } from './api.js';
 import { h } from './dom.js';
-import { report, tally, unexamined } from './findings.js';
+import { atEachPlace, report, tally, unexamined } from './findings.js';
 import { firstSteps } from './health.js';
 import { blind, choices, empty, filter, filtered, given, grouped, heading, paged, table } from './parts.js';
 import { itemCount, skillLink, standing, writer } from './terms.js';
@@ -31,7 +31,7 @@ export function skills({ params }, status) {
 	/** @type {Answer<Skills>} */
 	const answer = ask('skills', {}, 'skills');
 	const found = report();
-	const findings = grouped(found.value?.findings ?? [], f => f.path);
+	const findings = grouped(atEachPlace(found.value?.findings ?? []), f => f.path);
 	/** @param {Version} v */
 	const needsLook = v => findings.get(v.path)?.some(f => f.level !== 'note') ||
 		(v.state !== 'clear' && v.state !== 'removed');

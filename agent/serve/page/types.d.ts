@@ -177,13 +177,15 @@ interface Preview {
 	cause: string | null;
 }
 
-interface Finding extends Subject {
+interface FindingPlace extends Subject { file: string; line: number; stale: boolean }
+
+interface Finding extends FindingPlace {
 	id: string;
 	rule: string;
 	level: string;
 	summary: string;
-	file: string;
-	line: number;
+	provenance: string;
+	copies: FindingPlace[];
 	text: string | null;
 	detail: string | null;
 	origin: Origin | null;
