@@ -68,7 +68,7 @@ LINK = $(CC) $(CHECKS) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS)
 
 SOURCES = $(sort $(wildcard scanner/*/*.c agent/*/*.c))
 MAIN = agent/commands/main.c
-HOOK = agent/hook/main.c
+HOOK = $(filter agent/hook/%,$(SOURCES))
 SERVER = $(filter agent/serve/%,$(SOURCES))
 PAGES = $(sort $(wildcard $(addprefix agent/serve/page/*.,html js css svg))) \
 	schema/openapi.json
@@ -211,7 +211,7 @@ $(BUILD)/$(LENGTHEN) $(BUILD)/$(ORACLE): %: %.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
 # Loading a shared libc takes longer than all that the hook does.
-$(BUILD)/skilltrail-hook: $(BUILD)/$(HOOK:.c=.o) $(BUILD)/agent/store/machine_name.o \
+$(BUILD)/skilltrail-hook: $(HOOK:%.c=$(BUILD)/%.o) $(BUILD)/agent/store/machine_name.o \
 		$(BUILD)/agent/store/gate_stamp.o $(BUILD)/notice_forms.o
 	@echo "  LINK $@"
 	@$(filter-out -pie,$(LINK)) $(HOOK_LINKAGE) -o $@ $^

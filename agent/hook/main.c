@@ -36,6 +36,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/hook/headless.h"
+#include "agent/hook/input.h"
 #include "agent/store/gate_stamp.h"
 #include "agent/store/machine_name.h"
 #include "scanner/harness/hook_forms.h"
@@ -57,12 +59,15 @@
 
 /*
  * A request's mode: as usual, the watcher is slow, the watcher runs but was not
- * asked, or only judge findings.
+ * asked, or only judge findings. A second letter says whether a person reads
+ * the notice.
  */
 #define MODE_USUAL "u"
 #define MODE_BEHIND "b"
 #define MODE_ASIDE "a"
 #define MODE_PREPARE "p"
+#define RUN_ATTENDED "a"
+#define RUN_HEADLESS "h"
 
 #define USER "{\"user\":"
 #define MODEL ",\"model\":"
@@ -157,21 +162,6 @@ static bool read_input(void)
 		}
 	}
 	return false;
-}
-
-/* The value of a key in the input, with all that follows; or NULL. */
-static const char *value_of(const char *input, const char *name)
-{
-	char key[128];
-	const char *at;
-
-	if (!name)
-		return NULL;
-	snprintf(key, sizeof(key), "\"%s\"", name);
-	if (!(at = strstr(input, key)))
-		return NULL;
-	at += strlen(key);
-	return at + strspn(at, ": \t\r\n");
 }
 
 static bool is_later_turn(const char *input)
@@ -529,7 +519,7 @@ int main(int argc, char **argv)
 	alarm(LAST_RESORT_SECONDS);
 	if (!gate) {
 		snprintf(judging_time, sizeof(judging_time), "%ld", wait / 5);
-		add_field(MODE_USUAL);
+		add_field(MODE_USUAL RUN_ATTENDED);
 		add_field(judging_time);
 		add_field(argv[1]);
 	}
@@ -545,6 +535,8 @@ int main(int argc, char **argv)
 	/* A notice holds one harness's verdicts, and is given only once. */
 	if (!gate && (is_later_turn(input) || is_borrowed(input)))
 		return 0;
+	if (!gate && is_headless(&form->headless, input))
+		request[1] = *RUN_HEADLESS;
 	find_state_dir();
 	if (gate && *variable("HOME") == '/' && gate_stamp_allows(state_dir)) {
 		show_verdict("{}\n", is_borrowed(input));

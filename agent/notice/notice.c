@@ -30,14 +30,16 @@ enum {
 };
 
 /* These match agent/hook/main.c. */
-#define MODE_BEHIND "b"
-#define MODE_ASIDE "a"
-#define MODE_PREPARE "p"
+#define MODE_BEHIND 'b'
+#define MODE_ASIDE 'a'
+#define MODE_PREPARE 'p'
+#define RUN_HEADLESS 'h'
 
 struct notice_request {
 	char *fields[FIELDS];
 	char *cwd; /* the session's, with links resolved */
-	bool resumed;
+	char mode;
+	bool resumed, headless;
 };
 
 /* A restart or a polled folder is an everyday gap, and is left to `status`. */
@@ -218,6 +220,8 @@ static void request_parse(struct notice_request *r, struct span text)
 		span_cut(&text, '\0', &field);
 		r->fields[i] = span_dup(field);
 	}
+	r->mode = r->fields[FIELD_MODE][0];
+	r->headless = r->mode && r->fields[FIELD_MODE][1] == RUN_HEADLESS;
 	input = json_parse(text, NULL);
 	given = path_absolute(r->fields[FIELD_CWD], hook_input_cwd(input));
 	r->cwd = path_real(given ? given : "/");
@@ -262,15 +266,15 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	c.harness = r.fields[FIELD_HARNESS];
 	c.scope = scope_new(settings, c.harness, r.cwd);
 	c.resumed = r.resumed;
-	c.behind = str_eq(r.fields[FIELD_MODE], MODE_BEHIND);
-	c.watching = watching || c.behind ||
-		     str_eq(r.fields[FIELD_MODE], MODE_ASIDE);
+	c.headless = r.headless;
+	c.behind = r.mode == MODE_BEHIND;
+	c.watching = watching || c.behind || r.mode == MODE_ASIDE;
 	if (c.watching)
 		span_number(span_of(r.fields[FIELD_JUDGING_TIME]),
 			    &c.judging_time);
 	c.judging_time = MIN(c.judging_time, JUDGING_TIME_MAX);
 	state_open(&c);
-	if (watching || !str_eq(r.fields[FIELD_MODE], MODE_PREPARE))
+	if (watching || r.mode != MODE_PREPARE)
 		answer(&c, cache, &r);
 	else if (s)
 		findings_prepare(&c);

@@ -228,6 +228,16 @@ hook:
     disabled_by:
       allowManagedHooksOnly: true
       strictPluginOnlyCustomization: [true, hooks]
+notice:
+  headless:
+    variables: [
+      CLAUDE_CODE_SESSION_ATTENDED=0, CLAUDE_CODE_ENTRYPOINT=sdk-*,
+      CLAUDE_CODE_ENTRYPOINT=claude-code-github-action,
+    ]
+    # A run that an editor's session starts inherits the editor's variables.
+    program: [claude, "*/claude", "*/claude.exe"]
+    arguments: [-p, --print]
+    unless: [--input-format*]
 gate:
   loads:
     - {when: tool_name, is: Skill, name: tool_input.skill}

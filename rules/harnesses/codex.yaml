@@ -199,6 +199,12 @@ hook:
   trusted_hash: >-
     {"additionalContextLimit": null, "async": false, "command": null,
     "statusMessage": null, "timeout": 600, "type": "command"}
+notice:
+  headless:
+    transcript: [source=exec, source=mcp]
+    program: [codex, "*/codex", "*/codex-*-linux-*"]
+    arguments: [exec, e, review]
+    valued: [-C, --cd, --add-dir, -m, --model, -p, --profile]
 gate:
   loads:
     # Codex puts a skill into the prompt for each $name.

@@ -122,6 +122,9 @@ notice:
   # It runs the hooks in a project's .claude/settings.json. In the home
   # directory, those are the user's.
   known_by_variable: COPILOT_PROJECT_DIR
+  headless:
+    program: [copilot, "*/copilot"]
+    arguments: [-p, --prompt, --prompt=*]
 gate:
   loads:
     - {when: tool_name, is: skill, name: tool_input.skill}

@@ -103,6 +103,12 @@ hook:
     files: ${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-/etc/gemini-cli/settings.json}
   # In any other folder it runs no hook, not even the user's.
   trusted_folder: true
+notice:
+  headless:
+    program: [gemini, "*/gemini", "*/gemini.js", "*/gemini-cli/*"]
+    arguments: [-p, --prompt, --prompt=*]
+    piped: true
+    unless: [--acp, --experimental-acp]
 gate:
   loads:
     - {when: tool_name, is: activate_skill, name: tool_input.name}

@@ -141,6 +141,12 @@ notice:
   # The hook runs before every call to the model, not only the first.
   first_turn_key: is_first_turn
   profile_key: profile
+  headless:
+    # On a terminal, -q only starts a session. The variable tells them apart.
+    variables: [HERMES_SINGLE_QUERY_SESSION=1, HERMES_CRON_SESSION=1]
+    input: [platform=cron]
+    program: [hermes, "*/hermes"]
+    arguments: [-z, --oneshot, --oneshot=*, -Q, --quiet]
 gate:
   loads:
     - {when: tool_name, is: skill_view, name: tool_input.name}

@@ -241,3 +241,6 @@ installers:
   openclaw skills install: catalogue
   openclaw plugins install: catalogue
   openclaw skills|plugins update: update
+notice:
+  headless:
+    input: [program=openclaw-agent]

@@ -173,6 +173,12 @@ hook:
   template: opencode.mjs
   ungated: a skill run as /name, or an attached file
   disabled_with: OPENCODE_PURE
+notice:
+  headless:
+    program: [opencode, "*/opencode", "*/opencode.exe", "*/.opencode"]
+    arguments: [run]
+    valued: [--agent, -m, --model, --prompt]
+    unless: [-i, --interactive]
 gate:
   loads:
     - {when: tool_name, is: skill, name: tool_input.name}

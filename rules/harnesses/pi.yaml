@@ -130,6 +130,9 @@ hook:
   ungated: a file attached with @
   disabled_by:
     extensions: [-extensions/skilltrail.ts, "!skilltrail.ts"]
+notice:
+  headless:
+    input: [has_ui=false]
 gate:
   loads:
     - {name: command_name}

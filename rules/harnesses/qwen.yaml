@@ -140,6 +140,14 @@ hook:
   disabled_with: [QWEN_CODE_SAFE_MODE, QWEN_CODE_SIMPLE]
   policy:
     files: ${QWEN_CODE_SYSTEM_SETTINGS_PATH:-/etc/qwen-code/settings.json}
+notice:
+  headless:
+    program: [qwen, "*/qwen", "*/qwen-code/*"]
+    # Any operand is a prompt, which is answered once.
+    arguments: [-p, --prompt, --prompt=*, "[!-]*"]
+    valued: [-*]
+    piped: true
+    unless: [--acp, --experimental-acp, serve, channel]
 gate:
   loads:
     - {when: tool_name, is: skill, name: tool_input.skill}

@@ -11,7 +11,12 @@ export default {
     const workspaces = new Map();
 
     async function start(ctx, source) {
-      const notice = await ask({ cwd: ctx.workspaceDir, session_id: ctx.sessionId, source });
+      const notice = await ask({
+        cwd: ctx.workspaceDir,
+        session_id: ctx.sessionId,
+        source,
+        program: process.title,
+      });
       if (!notice.user) return undefined;
       api.logger?.warn?.(notice.user);
       return notice.model ?? HINT;

@@ -8,6 +8,7 @@ export default function (pi) {
         cwd: ctx.cwd,
         session_id: ctx.sessionManager.getSessionId(),
         source: resumed ? "resume" : "startup",
+        has_ui: ctx.hasUI,
       });
       try {
         if (notice.user) ctx.ui.notify(notice.user, "warning");

@@ -2,8 +2,22 @@
 #ifndef HARNESS_HOOK_FORMS_H
 #define HARNESS_HOOK_FORMS_H
 
+#include <stdbool.h>
+
 /* The start of the gate's reason, which marks a denial in any form. */
 #define DENIAL_REASON "skilltrail: this skill holds content that was revoked"
+
+/*
+ * What shows that nobody is reading; see skilltrail-rules(5). Each list is NULL
+ * or ends in NULL.
+ */
+struct headless_signs {
+	const char *const *variables, *const *input, *const *transcript;
+	/* These are about the process that started the hook. */
+	const char *const *program, *const *arguments, *const *valued;
+	const char *const *unless;
+	bool piped;
+};
 
 /* The `notice` key of a profile. Any key may be NULL. */
 struct notice_form {
@@ -18,6 +32,7 @@ struct notice_form {
 	 * variable, that only its own hooks get.
 	 */
 	const char *known_by_key, *known_by_variable;
+	struct headless_signs headless;
 };
 
 /* Made by scripts/notice_forms.sh. The last entry's harness is NULL. */

@@ -5,7 +5,7 @@
 . "$TOP/tests/reach.sh"
 
 missing() {
-	judged claude-code '[.notes[] | select(.kind == "MISSING") | "\(.name):\(.line)"] | join(" ")' "$@"
+	judged claude-code '[.notes[] | select(.kind == "MISSING") | "\(.name):\(.line)"] | join(" ")'
 }
 
 test_a_plain_request_for_a_skill_that_is_nowhere_is_a_note() {
