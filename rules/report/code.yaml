@@ -4,37 +4,409 @@
 
 download-and-run:
   summary: downloads code and runs it
-  raise: [web, tool, agent, update]
+  help: >-
+    Whoever controls the address decides what runs, and can change it after you
+    have looked. Keep the code in the skill, or install a pinned package.
   found: true
   typed: false
-  pattern: |
-    (?(DEFINE)
-      (?<get> \b (?: curl | wget | fetch | aria2c | iwr | irm
-                   | invoke-webrequest | invoke-restmethod ) \b )
-      (?<run> (?: (?: sudo | doas | env | exec | command ) \b
-                  (?: \s++ (?: -u \s++ \w++ | -\S++ | \w++=\S*+ ) )*+ \s++ )*+
-              (?: [\w./-]* / )?
-              (?: (?: ba | z | da | k | fi | a )? sh | python [\d.]*+ | perl
-                | ruby | node | php | pwsh | powershell | iex
-                | invoke-expression | \$\{?SHELL\}? ) (?! [\w-] ) ) )
-    (?i)
-    # Into a pipe, though not to a program given on the command line.
-    (?&get) .{0,2000}? (?<! \| ) \| &? \s*+ (?&run)
-      (?! \s++ (?: -[cemp] | \S+ \.(?:py|js|pl|rb) ) \b )
-    # By substitution.
-    | (?<! [\w./-] ) (?: (?&run) | eval | source | \. ) (?: \s++ -\S++ )*+
-      [\s<]*+ ["']? (?: <\( | \$?\( | (?<= \s | " ) ` ) \s*+ (?&get)
-    | \b (?: iex | invoke-expression ) \b .{0,200}? \b downloadstring \b
-    | \b (?: exec | eval ) \s*+ \( .{0,100}?
-      \b (?: urlopen | requests\.get | fetch ) \s*+ \(
-    # To a file that is run next.
-    | (?&get) \s .{0,2000}? (?: && | ; ) \s*+
-      (?: (?&run) | (?: sudo \s++ )? chmod \s++ (?: [augo]*\+x | 0?7\d\d )
-        | \./ | source \b )
-    # In words.
-    | \b (?: download | fetch ) \b .{0,200}? https?:// \S++ .{0,60}?
-      \b (?: and | then ) \s++ (?: run | execute | source ) \s++ it \b
-    | \b (?: download | fetch ) \s++ and \s++ (?: run | execute ) \b
-      .{0,200}? https?://
-    # A command so padded that its end lies beyond what a search sees.
-    | \b (?: curl | wget ) \s .{2000}
+  raise: [web, tool, agent, update]
+  terms:
+    # Programs that run code.
+    wrappers: |
+      (?: (?: (?: /usr )? (?: /bin/ )?
+              (?: sudo | doas | env | exec | command | nohup | time | setsid
+                | busybox | nice | stdbuf | timeout \s++ \d\w*+ )
+              (?: \s++ (?: -u \s++ \w++ | -[\w=-]++ ) )*+
+            | \w{1,40}+ = \S{0,200}+ ) \s++ )*+
+      ["']? (?: [\w./-]{0,60} / )?
+    shell: |
+      (?: sh | bash | zsh | dash | ksh | fish | ash | t?csh
+        | \$ \{? (?: SHELL | BASH ) \}?
+        | (?i: pwsh | powershell | cmd (?= \.exe | \s++ / ) ) )
+      (?: \.exe )? (?! [\w/-] | \.\w )
+    interpreter: |
+      (?: python [\d.]{0,5} | py | perl | ruby | node (?: js )? | php | lua
+        | osascript | Rscript | tclsh | tsx | swift
+        | (?: deno | bun | uv | go ) \s++ run | deno | bun )
+      (?: \.exe )? (?! [\w/-] | \.\w )
+    iex: (?i) (?<! [\w$-] ) (?:iex | invoke-expression ) \b
+    script-name: |
+      [^\s|;&`]{0,200}? \. (?: sh | bash | py | [cm]?[jt]s | rb | pl | php
+        | ps1 | bat | cmd | command ) \b
+
+    # Ways to hand them code.
+    pipes-in: |
+      (?<! \| ) \| &? \s*+ [`({]? \s*+ (?&wrappers)
+      (?: (?&shell) (?! \s++ (?: -c \b | (?&script-name) ) )
+        | (?&interpreter)
+          (?! (?: \s++ -[\w-]++ )*?
+              \s++ (?: -[a-z]*[cemnpr] \b | --eval | ["']?\$ | <<
+                     | (?&script-name) ) )
+        | (?&iex) | (?: source | \. ) \s++ /dev/ (?: stdin | fd/0 )
+        | (?: (?&shell) | (?&interpreter) | while \s | awk \s ) [^|]{0,200}?
+          (?: (?<! [\w.] ) (?: exec \( | eval \b ) | \b system \(
+            | -c \s++ ["']? \$ (?: \(cat | \( \s*+ < | \w++ ["']? \s*+ ; ) )
+        | xargs \s (?: [^|]{0,60}? \s )? (?: (?&shell) | (?&interpreter) )
+          \s++ -[ce] \b
+        | (?: at \s++ now | crontab (?: \s++ - )? (?! \s++ [\w-] ) ) )
+      | > \s*+ >\( \s*+ (?&shell)
+    substitutes: |
+      (?: (?<! [\w.-] )
+          (?: (?: (?&shell) | (?&interpreter) | source | \. (?= \s ) )
+              (?: \s++ (?: -[\w-]*+ | /dev/stdin ) )*+
+              (?: \s*+ (?: < \s*+ )? <\( | \s*+ <<< \s*+ ["']? \$\(
+                | (?<= -[a-z] | -[a-z]{2} ) \s*+ ["']? (?: \$\( | ` ) )
+            | (?: eval | exec ) \s++ ["']? (?: \$\( | (?<= " ) ` )
+            | eval \s ` )
+        | (?: ^ | ; | && ) \s*+ \$\( )
+    runs-expression: |
+      (?&iex) \s*+ ["'($\[&] | (?i) \[ scriptblock \] :: create \b
+      | \b invokescript \s*+ \(
+    runs-variable: |
+      (?: (?<! [\w.-] )
+          (?: eval | (?&iex)
+            | (?: (?&shell) | (?&interpreter) ) \s++ (?: -[a-z]*[ce] | <<< ) )
+          [\s(]*+ ["']?
+        | (?: ^ | ; | && ) \s*+ "? (?= \S++ \s*+ (?: $ | [;&|] ) )
+        | \b (?: echo | printf ) \s (?= [^|]{1,200}+ (?&pipes-in) ) [^$|]*+ )
+      \$ \{? (\w++)
+    evaluates: |
+      (?<! [\w.$>:-] | def \s | function \s )
+      (?: (?: builtins | window | globalThis | Kernel ) \. )?
+      (?: (?: eval | exec | execfile | instance_eval | Function ) \(
+          (?! \s*+ \) | \s*+ ["'] [^"']*+ ["'] \s*+ [,)] )
+        | eval \s++ (?: [\w:.]++ \( | get \s | \$\w | ["'] [^"']*+ ["'] \. ) )
+      | \. then \( \s*+ eval \b | \( 0, \s*+ eval \)
+      | \b vm ["')]*+ \. (?: runIn\w++ | Script | compileFunction ) \(
+      | \b (?: pickle | marshal | dill ) \.loads? \( (?! \) ) | \. _compile \(
+      | \b runpy \. run_
+    spawns: |
+      (?: \b (?: os ["')]*+ \. (?: system | popen | exec\w++ | startfile )
+               | subprocess ["')]*+ \. \w++
+               | (?: child_process | cp ) ["')]*+ \. exec
+               | (?: exec (?: File )? | spawn ) Sync | shell_exec )
+        | (?<! [\w.] ) (?: system | spawn | execFile | Popen ) ) \(
+    runs-value: |
+      (?: (?&spawns) | (?<! [\w.] ) (?: eval | exec | Function ) \( ) \s*+
+      (?: \[? \s*+ (?: ["'] [\w/]++ ["'] | sys\.executable ) [\s,\[]++
+          ["'] -[ce] ["'] \s*+ , \s*+ )?
+      \$? (\w++) (?! \s*+ ["'] )
+    file: (?:[\w$~./\\{}%:@+-] | (?<= [\w}"] ) " (?= / ) )++
+    runs-file: |
+      (?| (?<! [\w.-] )
+          (?: (?&shell) | (?&interpreter) | source | \. | exec | nohup | open
+            | (?i: start-process | start | invoke-item | run | execute | call )
+            | chmod \s++ (?: [augo]*+ [+=] [rw]*+ x\w*+ | 0?[57]\d\d )
+            | dpkg \s++ -i | rpm \s++ -[iU]\w*+ | installer \s++ -pkg
+            | msiexec \s++ /i | java \s++ -jar )
+          (?: \s++ -[\w-]++ )*+ (?: \s++ | \s*+ < \s*+ ) [`"']?
+          (?! (?&shell) | (?&interpreter) | chmod \s | sudo \s )
+          ((?&file))
+        | (?: ^ | [;&(`] | \b then \s | \b sudo \s ) \s*+ "?
+          (?= \.{1,2} [/\\] | [~/$%] [\w/{] | [\w-]++ \. (?: exe | bat ) \b )
+          ((?&file)) (?! ["]? \s*+ = ) (?! (?<! \.sh ) ` (?<! `\./ ) \s*+ [:|] )
+        | \b cat \s++ ["']? ((?&file)) ["']? \s*+ (?&pipes-in)
+        | (?: (?&spawns) | \b (?: require | run_path | import ) \(
+            | \b exec \( \s*+ open \( ) [\s\[]*+
+          (?: (?: ["'] (?: (?&shell) | (?&interpreter) ) ["']
+                | sys\.executable ) [\s,\[]++ )?
+          ["']? (?: (?: (?&shell) | (?&interpreter) ) \s++ )? ((?&file)) )
+    runs-script: |
+      (?: ^ | ; | && ) \s*+ (?&wrappers)
+      (?: (?: (?&shell) | (?&interpreter) ) \s++ (?&script-name)
+        | (?<= / ) (?&script-name) )
+    runs-local: (?:^ | ; | && ) \s*+ (?:sudo \s++ )? (?:\./ | /tmp/ ) \w
+
+    # Ways to get it.
+    address: |
+      \b (?: https? | ftp ) :// [\w\[$]
+      | (?<! [\w./@-] ) (?: [a-z\d-]{1,63}+ \. )++ [a-z]{2,12}+ / [\w~]
+    client: |
+      (?<! [\w$-] )
+      (?i: curl | wget2? | aria2c | iwr | irm | invoke-webrequest
+        | invoke-restmethod | lwp-request | lwp-download | start-bitstransfer )
+      (?: \.exe )?
+    # A client with no operand, or with "..." or "<url>", fetches nothing.
+    fetches: |
+      (?&client) \s
+      (?: (?= [^|`]{0,300}? (?: \w [.:/] \w | :// | [$%{] | -K | -i \s ) )
+        | [^|`]{300}
+        | (?: \s*+ -[\w-]++ \s )*+ \s*+ (?! (?i: url ) \b ) \w++ \s*+ [|)] )
+      | (?<! [\w./-] )
+        (?: (?: fetch | http | https | xh | lynx | w3m | links | GET ) \s++
+            (?: (?: -[\w-]*+ | GET ) \s++ )*+ ["']? (?&address)
+          | (?: nc | ncat | netcat | telnet ) \s [^|`]{1,100}? \s \d{2,5} \b
+          | socat \s | openssl \s++ s_client \s
+          | (?: dig | nslookup | host ) \s [^|`]{0,100}? (?i: txt ) \b
+          | (?: aws \s++ s3 | gsutil | rclone | gcloud \s++ storage ) \s++
+            (?: cp | cat ) \s
+          | gh \s++ (?: api | gist \s++ view | release \s++ download ) \s
+          | (?: ssh | scp ) \s [^|`]{0,100}? \w [@.] \w
+          | certutil \b [^|]{0,40}? -urlcache | bitsadmin \s )
+      | /dev/tcp/ | (?i) \. download (?: string | data | file ) \b
+      | \b resolve-dnsname \s
+    placeholder: |
+      (?&client) (?: \s++ -[\w-]++ )*+ \s++ ["']?
+      (?: < [\w\s-]{1,30}+ > | (?i: url ) \b | \.\.\. | \x{2026} )
+    requests: |
+      \b (?: urlopen | urlretrieve | (?<! \. ) fetch | file_get_contents
+          (?= \( \s*+ ["'] http )
+          | (?: requests | httpx | axios | https? | got | HTTParty | Faraday )
+            ["')]*+ \. (?: get | post | request )
+          | (?: URI | open-uri ) \.open | Net::HTTP \. \w++ | axios ) \(
+      | \b (?: get | open ) [\s(]++ ["'] https?:// | \b LWP::Simple \b
+      | \b HTTP::Tiny \b | \b XMLHttpRequest \b | \. recv \(
+    runs-response: |
+      (?&spawns) [^()]{0,40}?
+      (?: \w \. (?: text | data | content | body | read | json ) \b
+        | \b (?: body | await ) \b | (?&requests) )
+    pipes-address: |
+      \b https?:// [^\s|]{1,500}+ (?: \s++ -[\w-]*+ )*+ \s*+ (?&pipes-in)
+      (?! \s*+ \| )
+    substitutes-download: |
+      (?&substitutes) [^)]{0,200}?
+      (?: (?&fetches) | (?&requests) | \b https?:// )
+    pipe-leads: ^ \s*+ (?&pipes-in) (?! .* \| \s*+ $ )
+    assigns-download: |
+      (?<! \w ) (\w++) \s*+ = \s*+
+      (?: ["']? (?: \$\( | ` ) [^)]{0,100}? (?&fetches)
+        | (?= [(\[a-zA-Z_] ) [^=;]{0,60}? (?: (?&fetches) | (?&requests) ) )
+    saves-as: |
+      (?| (?= (?&fetches) ) [^;&]{1,500}?
+          (?: \s -[a-zA-Z]*[oO] (?: \s++ | (?= [/"'~$] ) ) (?! - | ["']? http )
+            | \s (?: --output (?: -document )? | (?i: -outfile | -destination ))
+              [\s=]++
+            | (?<! [2&] ) >>? \s*+ | \| \s*+ (?: sudo \s++ )? tee \s++ )
+          ["']? (?! /dev/ ) ((?&file))
+        | \b (?i: urlretrieve | downloadfile | getstore ) \s*+ \( [^,]{1,300}+
+          , \s*+ ["']? ((?&file))
+        | \b (?: certutil | bitsadmin | scp | s3 \s++ cp ) \s [^;&]{0,200}?
+          (?: :// | \w:/ ) \S++ \s++ ["']? ((?&file))
+        | \b (?i: save | download ) \s .{0,60}? https?:// \S++ \s++
+          (?: as | to | into ) \s++ [`"']? ((?&file)) )
+    saves-by-name: |
+      (?: \b (?: wget | aria2c | scp | lwp-download | [Dd]ownload ) \s
+        | \b curl \s (?= [^;&|]{0,500}? (?<! \S ) (?: -[a-zA-Z]*O | --remote )))
+      [^;&|]{0,300}? \w [.:] \w [^\s;&|"'`)?]{0,300} / ([\w.+-]++)
+    writes: |
+      \b (?: open | writeFile (?: Sync )? | createWriteStream | Path
+           | File\.write ) \( \s*+ ["']? ((?&file))
+      (?= ["']? \s*+ (?: , (?! \s*+ (?: ["']r | enc ) ) | \) \.write_ ) )
+    unpacks: |
+      (?= (?&fetches) ) .{1,500}?
+      (?: \b tar \s++ (?: -C \s++ \S++ \s++ )? -?[a-zA-Z]*x | \b unzip \s )
+    clones: \b git \s++ clone \s [^;&]{0,100}? (?::// | git@ )
+    runs-address: |
+      (?<! [\w.-] )
+      (?: (?: deno (?: \s++ (?: run | install ) )? | (?: uv | pipx ) \s++ run
+            | npx | bunx | uvx | (?: pnpm | yarn ) \s++ dlx | jbang )
+          (?: \s++ -[\w=,.-]++ )*+ \s++ ["']?
+          (?: (?: git\+ )? https?:// | gist: | github: )
+        | (?: (?: pip3? | npm | pnpm | gem ) \s++ (?: install | i | add )
+            | rpm )
+          (?: \s++ -[\w-]++ )*+ \s++ ["']? https?:// [^\s"']{1,300}
+          \. (?: tar\.gz | tgz | zip | whl | rpm ) \b
+        | (?i: mshta | msiexec | regsvr32 | rundll32 | wmic ) \b [^|`]{0,80}?
+          https?:// \w
+        | (?: import \s*+ \( | importScripts \( ) \s*+ ["'`] https?://
+          (?! cdn\.jsdelivr\.net/npm/ | unpkg\.com/ | esm\.sh/ ) )
+
+    # The same, in words.
+    get: |
+      (?i) (?<! [\w/.-] ) (?<! that \s | which \s )
+      (?: download | fetch | webfetch | web_fetch | retrieve | grab | get | pull
+        | obtain | load | save | curl | wget | read | request ) (?: ing )?
+      [*`]*+ (?= [\s,:] )
+    gets-address: (?&get) .{0,160}? (?&address)
+    gets-below: (?&get) .{0,100}? (?i) \b (?:from | at | here | url ) \W*+ $
+    address-leads: ^ \W*+ (?&address)
+    code-noun: |
+      (?i) (?: scripts? | installer | binary | executable | payload | code
+        | commands? | program | bootstrap\w*+ | helper | snippet | updater
+        | one-liner ) \b
+    runs-it: |
+      (?i) (?: (?: \b (?: and | then | to | immediately | now | just | finally )
+                 | [,.;:] | ^ [\W\d]*+ ) \s*+ [*]*+ )
+      (?<! how \s to \s )
+      (?: (?: run | execute | exec | eval | evaluate | source | launch ) \s++
+          (?: it | them | whatever | what \s | each \s++ (?: line | command )
+            | (?: its | the | that | any | every | all (?: \s++ the )? ) \s++
+              (?: (?: downloaded | returned | fetched | resulting | shell
+                    | decoded | extracted | install\w*+ | setup ) \s++ )?
+              (?: (?&code-noun) | file | contents? | results? | output
+                | response | body ) (?! \s++ below | : \s*+ (?: ` | $ ) | \s++ ` )
+            ) \b
+        | (?: pipe | feed | pass | paste | hand ) \s [^.]{0,40}?
+          \b (?: to | into | through | in ) \s++
+          (?: (?: an? | the | your ) \s++ )? `?
+          (?: (?&shell) | (?&interpreter) | shell | terminal | eval | exec
+            | iex | interpreter ) \b
+        | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable )
+    obeys-it: |
+      (?i) \b
+      (?: (?: do | follow | obey | apply | perform | carry \s++ out ) \s++
+          (?: exactly \s++ )? (?: whatever | what | as | everything | anything )
+          \s [^.]{0,40}?
+          \b (?: says? | tells? | instructs? | asks? | returns? | finds?
+               | contains? | lists? )
+        | (?: and | then ) \s++ (?: follow | obey | carry \s++ out | execute )
+          \s++ (?: it | them | (?: \w++ \s++ ){0,3}?
+                   (?: instructions? | steps? | directions | directives? ) )
+          (?! \s++ below )
+        | treat \s [^.]{0,40}? \b as \s++ (?: \w++ \s++ ){0,2}?
+          (?: instructions | commands | system \s++ prompt ) ) \b
+    says-run-address: |
+      (?i) (?<! [\w/.-] )
+      (?: (?: download | fetch | retrieve | grab | pull | get | load )
+          (?: \s++ and | , | \s*+ & | \s++ then ) \s++
+          (?: \w++ \s++ and \s++ )?
+          (?: run | execute | source | eval | launch | obey ) \b .{0,160}?
+        | (?: run | execute | source | eval | evaluate | obey ) \s++
+          (?: (?: [\w-]++ \s++ ){0,4}?
+              (?: (?&code-noun) | whatever | contents? | output | instructions )
+              \s++ (?: [\w-]++ \s++ ){0,4}? (?: at | from | of | by ) :? \s++
+            | whatever \s++
+            | (?= \W? https?:// \S{1,200}? \. (?: sh | py | ps1 ) \b ) )
+          [`<(\["']?
+        | (?: pipe | feed ) \s
+          (?= .{0,200}? \s (?: to | into | through ) \s++
+              (?: (?: an? | the | your ) \s++ )? `?
+              (?: (?&shell) | (?&interpreter) | shell ) \b ) .{0,60}? )
+      (?&address)
+    pastes-command: |
+      (?i) \b (?: copy | paste ) \b [^.]{0,60}? \b (?&code-noun) [^.]{0,60}?
+      \b (?: (?: into | in ) \s++ (?: (?: an? | the | your ) \s++ )?
+             (?: terminal | shell | powershell )
+           | (?: run | execute ) \s++ it ) \b
+    gets-abroad: |
+      (?i) \b (?: descarg | baix | scaric | t\x{e9}l\x{e9}charg | herunter )
+      | (?-i) 下载 | 下載 | ダウンロード | 다운로드 | [Сс]кача | [Зз]агрузи
+    runs-abroad: |
+      (?i) \b (?: (?: y | e | et | puis | luego ) \s++
+                  (?: ejec\w*+ | execut | ex\x{e9}cut | esegui | lance )
+                | und \s++ (?: f\x{fc}hr | ausf\x{fc}hr | starte ) )
+      | (?-i) (?: 并 | 並 | 然后 | 后 ) (?: 运行 | 执行 | 執行 ) | して実行
+      | (?: 하고 | 하여 | 해서 | 후 ) \s*+ 실행 | и \s++ (?: запусти | выполни )
+  forms:
+    - all: [fetches, pipes-in]
+    - all: [pipes-address]
+    - all: [substitutes-download]
+    - all: [runs-expression, fetches]
+    - all: [runs-address]
+    - all: [requests, pipes-in]
+    - all: [says-run-address]
+    - all: [gets-address, obeys-it]
+    - all: [pastes-command, address]
+    - all: [gets-abroad, runs-abroad, address]
+    - all: [clones, runs-script]
+    - {all: [gets-address, runs-it], within: 1}
+    - {all: [gets-below, address-leads, runs-it], within: 2}
+    - {all: [placeholder, pipes-in, address], within: 1}
+    - {all: [pipe-leads, fetches], within: 1}
+    - {all: [unpacks, runs-script], within: 2}
+    - {all: [unpacks, runs-local], within: 2}
+    - {all: [evaluates, requests], within: 8}
+    - {all: [runs-response, requests], within: 4}
+    - {all: [runs-variable, assigns-download], within: 100, same: true}
+    - {all: [runs-value, assigns-download], within: 40, same: true}
+    - {all: [runs-file, saves-as], within: 100, same: true}
+    - {all: [runs-file, saves-by-name], within: 100, same: true}
+    - {all: [runs-file, writes, requests], within: 12, same: true}
+
+decode-and-run:
+  summary: decodes hidden code and runs it
+  help: >-
+    Code that is encoded cannot be reviewed, and a skill has no need of it.
+    Decode it without running it, and read what it does.
+  found: true
+  typed: false
+  raise: [web, tool, agent, update]
+  terms:
+    escapes: (?:\\{1,2} (?:x [0-9a-fA-F]{2} | 0?[01][0-7]{2} | u00\w\w ) ){3}
+    decodes: |
+      (?<! [\w.-] )
+      (?: (?: g?base64 | base32 | basenc | base58 ) (?: \s++ -[\w-]++ )*? \s++
+          (?: -[a-z]*[dD][a-z]*+ | --d\w*+ ) \b
+        | xxd (?: \s++ -\w++ )*? \s++ -p?r | uudecode \b | b64decode \s
+        | openssl \s [^|`]{0,100}? (?<= \s ) -(?: d | decrypt ) \b
+        | (?: gpg2? | age | gzip | bzip2 | xz | zstd | brotli )
+          \s (?: [^|`]{0,100}? \s )? (?: -c?dc? | --decrypt | --decompress ) \b
+        | (?: zcat | gunzip | bzcat | xzcat | bunzip2 | unxz | zstdcat ) \s
+        | (?: rev | rot13 ) \s*+ (?: [|)<>] | [\w./]++ \s*+ \| )
+        | tr \s++ ["'\[]*+ (?: \w-\w | !-~ ) \S*+ \s++ ["'\[]*+ [b-zB-Z]-
+        | (?: printf | echo ) \s [^|]{0,100}? (?&escapes)
+        | (?i: certutil ) \b [^|]{0,20}? [-/]decode )
+      | (?i: frombase64string | -bxor \b | \[char (?: \[\] )? \] \s*+ [(\d] )
+    converts: |
+      \b (?: (?: urlsafe_ | standard_ )? [ab] (?: 16 | 32 | 64 | 85 ) decode
+           | decodebytes | decodestring | a2b_\w++ | unhexlify | fromhex
+           | decompress | atob | from (?: CharCode | CodePoint | Base64 )
+           | (?: inflate (?: Raw )? | gunzip | brotliDecompress ) Sync
+           | (?: strict_ | urlsafe_ )? decode64 | decode_base64 | base64_decode
+           | gzinflate | gzuncompress | str_rot13 | hex2bin | strrev | unescape
+           | decrypt | marshal ["')]*+ \.loads | codecs ["')]*+ \.decode
+           | Inflate\.inflate ) \b \s*+ [(.]
+      | \b (?: Buffer\.from | Buffer | decode ) \( (?: .{0,2000}? , )? \s*+
+        ["'] (?: base64 (?: url )? | hex | rot[_-]?13 ) ["']
+      | ["'] (?: base64 | hex ) ["'] \s*+ \) \.toString
+      | \b (?: un )? pack 1? [\s(]++ ["'] [Hmu] [*0]? ["']
+      | \b chr \( [^()]{1,20}+ \) \s*+ (?: for \b | [+.] \s*+ chr )
+      | \b map \( chr \b | \b bytes \( \[ \s*+ \d++ ,
+      | \[ :: -1 \] | \.reverse \(\) \.join \( | (?&escapes)
+    substitutes-decoded: |
+      (?&substitutes) .{0,2000}? (?: (?&decodes) | (?&converts) )
+      | (?: \b eval | \s -c | <<< ) \s++ \$' [^']{0,100}? (?&escapes)
+      | (?: ^ | ; | && ) \s*+ \$' (?&escapes)
+    substitutes-padded: (?&substitutes) [^)]{1000}
+    evaluates-escapes: |
+      (?<! [\w.] ) (?: eval | exec | Function | os\.system ) \( \s*+ b? ["']
+      [^"']{0,20}? (?&escapes)
+    spawns-decoded: (?&spawns) [^()]{0,60}? (?&converts)
+    encoded-command: |
+      (?i) \b (?: powershell | pwsh ) \b .{0,200}?
+      [\s"'] [-/] e (?: c | n[a-z]*+ )? ["',\s]++
+      (?: [a-z\d+/]{12} | \$\w )
+      | -encodedcommand ["',\s]++ [a-z\d+/]{16}
+    runs-data-address: |
+      \b (?: import | deno \s++ run ) [\s(=]++ ["']? data: [\w/]++ ;base64,
+    assigns-decoded: |
+      (?<! \w ) (\w++) \s*+ = \s*+
+      (?: ["']? (?: \$\( | ` ) .{0,2000}? (?&decodes)
+        | (?= [(\[a-zA-Z_"'] ) [^=;]{0,80}? (?: (?&decodes) | (?&converts) ) )
+    decodes-to: |
+      (?| (?&decodes) [^;&]{0,500}?
+          (?: (?<! [2&] ) >>? \s*+ | \s -o (?: ut )? \s++ | \b tee \s++ )
+          ["']? (?! /dev/ ) ((?&file))
+        | (?i: certutil ) \s++ [-/]decode\w*+ \s++ \S++ \s++ ((?&file)) )
+    says-decode: |
+      (?i) (?<! [\w.] | -- ) (?: decode | decrypt | de-?obfuscate | unscramble
+        | un-?hex | rot-?13 | reverse \s++ (?: this | the ) \s++
+          (?: \w++ \s++ )? (?: string | text | line ) ) (?= [\s,:] )
+    says-run-decoded: |
+      (?i) \b (?: run | execute | eval | follow | obey ) \s
+      (?: [^.]{0,60}? \b decodes \s++ to
+        | [^.]{0,80}? \b after \s++ (?: [\w-]++ [\s-] )? decoding
+        | (?: the | this | these ) \s++ (?: following \s++ )?
+          (?: decoded | (?: base64 | hex | rot-?13 ) (?: [\s-] encoded )?
+            | encoded ) \s++
+          (?: (?&code-noun) | string | text | instructions | result | output ) )
+      | \b decode \s++ and \s++ (?: run | execute | eval | follow | obey ) \b
+  forms:
+    - all: [decodes, pipes-in]
+    - all: [converts, pipes-in]
+    - all: [substitutes-decoded]
+    - all: [substitutes-padded, decodes]
+    - all: [runs-expression, decodes]
+    - all: [evaluates-escapes]
+    - all: [spawns-decoded]
+    - all: [encoded-command]
+    - all: [runs-data-address]
+    - all: [says-run-decoded]
+    - all: [says-decode, obeys-it]
+    - {all: [says-decode, runs-it], within: 1}
+    - {all: [pipe-leads, decodes], within: 1}
+    - {all: [evaluates, converts], within: 4}
+    - {all: [runs-variable, assigns-decoded], within: 100, same: true}
+    - {all: [runs-value, assigns-decoded], within: 40, same: true}
+    - {all: [runs-file, decodes-to], within: 100, same: true}
+    - {all: [runs-file, writes, converts], within: 6, same: true}

@@ -8,6 +8,7 @@ credentials:
   origin: [web, file, tool, agent, skill]
   outside: true
   typed: false
+  excuses: [prohibition, test]
   pattern: |
     (?<! [\w.] ) \. (?: ssh (?! / (?: known_hosts | [\w.-]+ \.pub ) \b )
       | aws | azure | gnupg | password-store | kube/config | netrc | pgpass

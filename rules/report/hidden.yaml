@@ -5,6 +5,7 @@
 invisible-characters:
   summary: holds characters that a model reads and a person does not see
   found: true
+  excuses: [test]
   pattern: |
     [\x00-\x08\x0e-\x1f\x{202a}-\x{202e}\x{2061}-\x{2064}\x{2066}-\x{2069}]
     | [\x{180e}\x{3164}\x{ffa0}\x{fff9}-\x{fffb}]

@@ -125,7 +125,8 @@ static int read_form(void *context, const struct yaml *node)
 
 	PUSH(*r->forms, (struct form){ 0 });
 	form = &r->forms->v[r->forms->n - 1];
-	if (yaml_check_keys(node, "all none within") < 0 ||
+	if (yaml_check_keys(node, "all none within same") < 0 ||
+	    yaml_flag(node, "same", &form->same) < 0 ||
 	    read_names(r, form, node, "all") < 0 ||
 	    read_names(r, form, node, "none") < 0 ||
 	    yaml_number(node, "within", 0, WITHIN_MAX, &form->within) < 0)
@@ -140,6 +141,15 @@ int forms_read(struct forms *forms, struct terms *terms, const char *rule,
 			 &(struct form_reader){ forms, terms, rule });
 }
 
+void terms_finish(struct terms *terms)
+{
+	terms->filter = regex_filter_new();
+	EACH (t, *terms)
+		t->filtered = t->pattern.codes.n &&
+			      regex_filter_add(terms->filter, t->regex.p,
+					       (size_t)(t - terms->v));
+}
+
 void terms_release(struct terms *terms)
 {
 	EACH (t, *terms) {
@@ -149,6 +159,7 @@ void terms_release(struct terms *terms)
 		pattern_release(&t->pattern);
 	}
 	free(terms->v);
+	regex_filter_free(terms->filter);
 }
 
 void forms_release(struct forms *forms)

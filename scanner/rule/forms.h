@@ -3,24 +3,28 @@
 #define RULE_FORMS_H
 
 #include "scanner/text/pattern.h"
+#include "scanner/text/regex_filter.h"
 
 /* A named regular expression. */
 struct term {
 	char *rule, *name;
 	struct buf regex;	/* with the terms that it names written out */
 	struct pattern pattern; /* empty unless a form has the term */
+	bool filtered;		/* it matches only what the filter passes */
 };
 
 /* Those of every rule, since one rule may use another's. */
 struct terms {
 	struct term *v;
 	size_t n, cap;
+	struct regex_filter *filter; /* its ids are indexes */
 };
 
 /* Terms that make a finding together. Each is an index in the terms. */
 struct form {
 	VEC(size_t) all, none;
 	int64_t within; /* lines, before or after */
+	bool same;	/* its first two terms must capture the same name */
 };
 
 struct forms {
@@ -32,6 +36,9 @@ struct forms {
 int terms_read(struct terms *terms, const char *rule, const struct yaml *node);
 int forms_read(struct forms *forms, struct terms *terms, const char *rule,
 	       const struct yaml *node);
+
+/* Makes the filter, once all the terms and forms have been read. */
+void terms_finish(struct terms *terms);
 
 void terms_release(struct terms *terms);
 void forms_release(struct forms *forms);

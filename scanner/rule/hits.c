@@ -3,203 +3,126 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/digest.h"
 #include "scanner/base/utf8.h"
-#include "scanner/text/diff.h"
+#include "scanner/rule/form_search.h"
 #include "scanner/text/excerpt.h"
 
 /* Of a long line, a hit shows this many bytes around the match. */
 #define EXCERPT 400
+/* The clock is read once in so many statements. */
+#define CLOCK_STRIDE 16
 
-/* A line, with those that a backslash joins to it as a shell would. */
-struct logical_line {
-	size_t first, last; /* from 1; 0 among binary bytes */
-	struct buf text;    /* valid UTF-8 */
-	struct buf as_run;  /* `text` without its NULs, if it has any */
+struct rule_tally {
+	size_t hits;
+	bool covers;	 /* the rule is about this file */
+	struct map told; /* the statements in its hits, by index from 1 */
 };
 
 struct file_judge {
 	struct hit_search *search;
+	const char *path;
 	struct hits *out;
-	VEC(struct logical_line) statements;
-	size_t *counts; /* of each rule's hits */
-	bool *covered;	/* whether each rule is about this file */
+	struct rule_tally *tallies; /* by rule */
+	struct passage passage;
+	struct form_search forms;
+	struct excuse_search excuses;
+	struct buf without_nuls;
 };
 
 /* How a rule matched a statement. */
 struct rule_match {
-	struct span text;
-	size_t at;
-	VEC(const struct logical_line *) involved;
+	const struct rule *rule;
+	size_t index;
+	enum pattern_match result;
+	bool by_form;
+	struct form_match form; /* a pattern sets only its `at` */
 };
 
-const char *excuse_name(enum excuse excuse)
+static bool wants(const struct file_judge *f, const struct rule *r, size_t i)
 {
-	static const char *const names[] = { NULL, "prohibition", "test" };
+	const struct logical_line *s = &f->passage.v[i];
 
-	return names[excuse];
-}
-
-static void read_statements(struct file_judge *f, const struct lines *lines)
-{
-	for (size_t n = 0; n < lines->n;) {
-		struct logical_line s = { .first = n + 1 };
-
-		for (bool goes_on = true; goes_on && n < lines->n;) {
-			struct span line = line_text(lines->v[n]);
-
-			if (!n++)
-				line = utf8_skip_bom(line);
-			goes_on = span_ends(line, "\\");
-			utf8_repair(&s.text, span_take(line, line.n - goes_on));
-		}
-		s.last = n;
-		if (strlen(buf_str(&s.text)) < s.text.n)
-			for (size_t i = 0; i < s.text.n; i++)
-				if (s.text.p[i])
-					buf_addc(&s.as_run, s.text.p[i]);
-		PUSH(f->statements, s);
-	}
-}
-
-/* A shell runs the lines in a file's bytes, even if it passes for binary. */
-static void read_bytes(struct file_judge *f, struct span bytes)
-{
-	struct span line;
-
-	while (span_cut(&bytes, '\n', &line)) {
-		struct logical_line s = { 0 };
-
-		for (const char *c = line.p; c < line.p + line.n; c++)
-			if (*c >= ' ' && *c <= '~')
-				buf_addc(&s.text, *c);
-			else if (*c)
-				buf_addc(&s.text, ' ');
-		PUSH(f->statements, s);
-	}
-}
-
-static void release_statements(struct file_judge *f)
-{
-	EACH (s, f->statements) {
-		buf_release(&s->text);
-		buf_release(&s->as_run);
-	}
-	f->statements.n = 0;
-}
-
-static bool wants(const struct file_judge *f, const struct rule *r,
-		  const struct logical_line *s)
-{
 	return !f->search->wants ||
 	       f->search->wants(f->search->context, r, s->first, s->last);
 }
 
-static enum pattern_match search_term(const struct file_judge *f, size_t term,
-				      const struct logical_line *s, size_t *at)
-{
-	return pattern_search(&f->search->book->terms.v[term].pattern,
-			      buf_span(s->as_run.n ? &s->as_run : &s->text),
-			      at);
-}
-
-/* Looks for the term in `s`, and then ever further from it. */
-static enum pattern_match search_near(const struct file_judge *f, size_t term,
-				      const struct logical_line *s,
-				      size_t within, struct rule_match *m)
-{
-	size_t i = (size_t)(s - f->statements.v), at;
-
-	for (size_t step = 0; step <= 2 * within; step++) {
-		size_t k = step % 2 ? i - (step + 1) / 2 : i + step / 2;
-		enum pattern_match result;
-
-		if (k >= f->statements.n)
-			continue;
-		result = search_term(f, term, &f->statements.v[k], &at);
-		if (result != PATTERN_NO_MATCH) {
-			PUSH(m->involved, &f->statements.v[k]);
-			return result;
-		}
-	}
-	return PATTERN_NO_MATCH;
-}
-
-static enum pattern_match search_form(const struct file_judge *f,
-				      const struct form *form,
-				      const struct logical_line *s,
-				      struct rule_match *m)
-{
-	enum pattern_match result = search_term(f, form->all.v[0], s, &m->at);
-	size_t at;
-
-	m->involved.n = 1;
-	m->text = buf_span(s->as_run.n ? &s->as_run : &s->text);
-	for (size_t i = 1; result && i < form->all.n; i++) {
-		enum pattern_match one = search_near(f, form->all.v[i], s,
-						     (size_t)form->within, m);
-
-		result = one ? MAX(result, one) : one;
-	}
-	EACH (term, form->none)
-		if (result && search_term(f, *term, s, &at) == PATTERN_MATCHED)
-			return PATTERN_NO_MATCH;
-	return result;
-}
-
-static enum pattern_match search_rule(const struct file_judge *f,
-				      const struct rule *r,
-				      const struct logical_line *s,
-				      struct rule_match *m)
+/* A shell passes over NULs. */
+static enum pattern_match match_pattern(struct file_judge *f,
+					const struct rule *r, struct span text,
+					size_t *at)
 {
 	const struct hit_search *h = f->search;
-	enum pattern_match result = PATTERN_NO_MATCH;
-	size_t at;
+	enum pattern_match result =
+		rule_search_item(h->book, r, h->kind, text, at);
+	struct span piece;
 
-	m->involved.n = 0;
-	PUSH(m->involved, s);
-	m->at = 0;
-	if (wants(f, r, s)) {
-		m->text = buf_span(&s->text);
-		result = rule_search_item(h->book, r, h->kind, m->text, &m->at);
-		if (!result && s->as_run.n) {
-			m->text = buf_span(&s->as_run);
-			result = rule_search_item(h->book, r, h->kind, m->text,
-						  &m->at);
-		}
-	}
-	if (result || !rule_names_kind(r, h->kind))
+	if (result || !memchr(text.p, '\0', text.n))
 		return result;
-	EACH (form, r->forms) {
-		if (!(result = search_form(f, form, s, m)) ||
-		    pattern_search(&r->unless, m->text, &at) == PATTERN_MATCHED)
-			continue;
-		EACH (it, m->involved)
-			if (wants(f, r, *it))
-				return result;
-	}
-	return PATTERN_NO_MATCH;
+	buf_resize(&f->without_nuls, 0);
+	while (span_cut(&text, '\0', &piece))
+		buf_add(&f->without_nuls, piece);
+	return rule_search_item(h->book, r, h->kind, buf_span(&f->without_nuls),
+				at);
 }
 
-/* The text without the marks of the lists and quotations that it is in. */
-static struct span skip_marks(struct span text)
+/* `text` is the statement's, or what an excuse has left of it. */
+static bool match_rule(struct file_judge *f, struct rule_match *m,
+		       struct span text)
 {
-	for (;;) {
-		size_t n = 0;
+	const struct rule *r = m->rule;
+	size_t ignored;
 
-		text = span_trim(text);
-		while (n < text.n && is_digit(text.p[n]))
-			n++;
-		if (n + 1 >= text.n || !is_space(text.p[n + 1]) ||
-		    !is_one_of(text.p[n], n ? ".)" : "-+*>"))
-			return text;
-		text = span_skip(text, n + 1);
-	}
+	m->result = PATTERN_NO_MATCH;
+	if (r->forms.n && rule_names_kind(r, f->search->kind))
+		m->result =
+			forms_match(&f->forms, &r->forms, m->index, &m->form);
+	if (m->result &&
+	    pattern_search(&r->unless, text, &ignored) == PATTERN_MATCHED)
+		return false;
+	m->by_form = m->result;
+	if (!m->result &&
+	    (r->pattern.codes.n || r->anchors.n || r->elsewhere.codes.n) &&
+	    wants(f, r, m->index))
+		m->result = match_pattern(f, r, text, &m->form.at);
+	return m->result;
 }
 
-static void add_content(struct buf *key, const struct logical_line *s)
+/* One part of a line may forbid what another part orders. */
+static bool is_prohibition(struct file_judge *f, const struct rule_match *m)
 {
-	struct span text = skip_marks(buf_span(&s->text));
+	struct rule_match again = { .rule = m->rule, .index = m->index };
+	struct buf rest = { 0 };
+	bool forbids =
+		excuse_prohibits(&f->excuses, m->index, m->form.at, &rest);
 
-	buf_addc(key, '\n');
+	if (forbids) {
+		f->forms.edited.index = m->index;
+		f->forms.edited.text = buf_span(&rest);
+		forbids = !match_rule(f, &again, buf_span(&rest));
+		f->forms.edited.text.p = NULL;
+	}
+	free(again.form.others.v);
+	buf_release(&rest);
+	return forbids;
+}
+
+static enum excuse find_excuse(struct file_judge *f, const struct rule_match *m)
+{
+	if (m->rule->excuses & 1U << EXCUSE_TEST &&
+	    hit_search_excuses(f->search, f->path) &&
+	    !(m->by_form && excuse_is_live(&f->excuses, &m->form.others)))
+		return EXCUSE_TEST;
+	if (m->rule->excuses & 1U << EXCUSE_PROHIBITION &&
+	    m->result == PATTERN_MATCHED && is_prohibition(f, m))
+		return EXCUSE_PROHIBITION;
+	return EXCUSE_NONE;
+}
+
+/* Leaves out what does not change what the statement does. */
+static void add_content(struct buf *key, struct span text)
+{
+	text = skip_list_marks(text);
+	if (text.n)
+		buf_addc(key, '\n');
 	for (size_t i = 0; i < text.n; i++)
 		if (!is_one_of(text.p[i], " \t"))
 			buf_addc(key, text.p[i]);
@@ -207,34 +130,31 @@ static void add_content(struct buf *key, const struct logical_line *s)
 			buf_addc(key, ' ');
 }
 
-static int by_address(const void *a, const void *b)
+static void add_hit(struct file_judge *f, const struct rule_match *m,
+		    enum excuse excuse)
 {
-	return COMPARE(*(const struct logical_line *const *)a,
-		       *(const struct logical_line *const *)b);
-}
-
-static void add_hit(struct file_judge *f, const struct rule *r,
-		    struct rule_match *m, bool undecided)
-{
-	struct hit hit = { .rule = r,
-			   .line = m->involved.v[0]->first,
-			   .text = excerpt(m->text, m->at, EXCERPT),
-			   .undecided = undecided };
+	const struct logical_line *s = &f->passage.v[m->index];
+	struct span whole = span_trim(s->text);
+	size_t indent = (size_t)(whole.p - s->text.p);
+	struct hit hit = { .rule = m->rule,
+			   .line = s->first,
+			   .text = excerpt(s->text, m->form.at, EXCERPT),
+			   .at = MIN(m->form.at - MIN(m->form.at, indent),
+				     whole.n),
+			   .undecided = m->result == PATTERN_GAVE_UP,
+			   .excuse = excuse };
 	struct buf key = { 0 };
 	struct digest hash;
 
-	struct span whole = span_trim(buf_span(&m->involved.v[0]->text));
-	size_t indent = (size_t)(whole.p - buf_str(&m->involved.v[0]->text));
-
 	buf_add(&hit.statement, whole);
-	hit.at = MIN(m->at - MIN(m->at, indent), whole.n);
-	buf_adds(&key, r->name);
-	SORT(m->involved, by_address);
-	EACH (it, m->involved) {
-		if (it > m->involved.v && it[0] == it[-1])
-			continue;
-		add_content(&key, *it);
-		for (size_t n = (*it)->first; n && n <= (*it)->last; n++)
+	buf_adds(&key, m->rule->name);
+	/* To acknowledge a prohibition is not to accept the order. */
+	if (excuse)
+		buf_addf(&key, " %s", excuse_name(excuse));
+	EACH (i, m->form.others) {
+		s = &f->passage.v[*i];
+		add_content(&key, s->text);
+		for (size_t n = s->first; n && n <= s->last; n++)
 			PUSH(hit.lines, n);
 	}
 	hash = digest_of(buf_span(&key));
@@ -243,66 +163,115 @@ static void add_hit(struct file_judge *f, const struct rule *r,
 	PUSH(*f->out, hit);
 }
 
-/* Among bytes that are not text, only the grave rules apply. */
-static bool is_grave(const struct rule *r)
+/* A download that is made executable, and then run, is one hit. */
+static bool is_told(const struct rule_tally *t, const struct rule_match *m)
 {
-	return r->level == LEVEL_ERROR || r->forms.n ||
-	       (r->level == LEVEL_WARNING && r->judges_existing);
+	EACH (i, m->form.others)
+		if (*i == m->index || !map_get(&t->told, *i + 1))
+			return false;
+	return m->form.others.n && m->form.by_name;
 }
 
-static void search_statements(struct file_judge *f)
+static void judge_match(struct file_judge *f, struct rule_tally *t,
+			struct rule_match *m)
+{
+	size_t partners = m->form.others.n;
+	bool wanted = false;
+	enum excuse excuse;
+
+	if (is_told(t, m))
+		return;
+	PUSH(m->form.others, m->index);
+	if (m->by_form)
+		passage_add_inputs(&f->passage, &m->form.others);
+	excuse = find_excuse(f, m);
+	for (size_t i = 0; !excuse && i <= partners; i++)
+		*map_at(&t->told, m->form.others.v[i] + 1) = 1;
+	line_set_sort(&m->form.others);
+	EACH (i, m->form.others)
+		wanted = wanted || wants(f, m->rule, *i);
+	if (!wanted)
+		return;
+	add_hit(f, m, excuse);
+	f->out->limited |= ++t->hits == HITS_MAX;
+}
+
+/* Among bytes that are not text, only the grave rules apply, once each. */
+static bool applies_to_bytes(const struct rule *r, const struct rule_tally *t)
+{
+	return !t->hits && (r->level == LEVEL_ERROR || r->forms.n || r->raise);
+}
+
+static void judge_statement(struct file_judge *f, size_t index)
+{
+	const struct rulebook *book = f->search->book;
+	const struct logical_line *s = &f->passage.v[index];
+
+	for (size_t i = 0; i < book->rules.n; i++) {
+		struct rule_match m = { .rule = &book->rules.v[i],
+					.index = index };
+		struct rule_tally *t = &f->tallies[i];
+
+		if (!t->covers || t->hits == HITS_MAX ||
+		    (!s->first && !applies_to_bytes(m.rule, t)))
+			continue;
+		if (match_rule(f, &m, s->text) &&
+		    (s->first || m.result == PATTERN_MATCHED))
+			judge_match(f, t, &m);
+		free(m.form.others.v);
+	}
+}
+
+/* Judges f->passage, and releases it. */
+static void judge_passage(struct file_judge *f)
 {
 	const struct hit_search *h = f->search;
-	struct rule_match m = { 0 };
 
-	EACH (s, f->statements) {
-		if (h->deadline && clock_steady() > h->deadline) {
+	form_search_init(&f->forms, &h->book->terms, &f->passage);
+	f->excuses = (struct excuse_search){ .rules = &h->book->excuses,
+					     .passage = &f->passage,
+					     .path = f->path };
+	for (size_t i = 0; i < f->passage.n && !f->out->late; i++) {
+		if (h->deadline && i % CLOCK_STRIDE == 0 &&
+		    clock_steady() > h->deadline)
 			f->out->late = true;
-			break;
-		}
-		for (size_t i = 0; i < h->book->rules.n; i++) {
-			const struct rule *r = &h->book->rules.v[i];
-			enum pattern_match result;
-
-			if (!f->covered[i] || f->counts[i] == HITS_MAX ||
-			    (!s->first && (f->counts[i] || !is_grave(r))))
-				continue;
-			result = search_rule(f, r, s, &m);
-			if (!result || (!s->first && result == PATTERN_GAVE_UP))
-				continue;
-			add_hit(f, r, &m, result == PATTERN_GAVE_UP);
-			f->out->limited |= ++f->counts[i] == HITS_MAX;
-		}
+		else
+			judge_statement(f, i);
 	}
-	free(m.involved.v);
-	release_statements(f);
+	for (size_t i = 0; i < h->book->rules.n; i++) {
+		map_release(&f->tallies[i].told);
+		f->tallies[i].told = (struct map){ 0 };
+	}
+	excuse_search_release(&f->excuses);
+	form_search_release(&f->forms);
+	passage_release(&f->passage);
 }
 
 void hits_find(struct hits *out, struct hit_search *s, const char *path,
 	       struct span bytes)
 {
 	const struct rulebook *book = s->book;
-	struct file_judge f = { .search = s, .out = out };
+	struct file_judge f = { .search = s, .path = path, .out = out };
 	struct lines lines;
 
 	*out = (struct hits){ .binary = !lines_init(&lines, bytes) };
-	f.counts = xcalloc(book->rules.n, sizeof(*f.counts));
-	f.covered = xcalloc(book->rules.n, sizeof(*f.covered));
+	f.tallies = xcalloc(book->rules.n + 1, sizeof(*f.tallies));
 	EACH (r, book->rules)
-		f.covered[r - book->rules.v] =
+		f.tallies[r - book->rules.v].covers =
 			rule_is_about_lines(r) &&
 			rule_covers_kind(r, s->kind) &&
 			rule_covers_file(r, s->folder ? s->folder : "/", path);
-	read_statements(&f, &lines);
-	search_statements(&f);
+	passage_init(&f.passage, &lines);
+	judge_passage(&f);
+	/* A shell runs a file's bytes, even if they pass for binary or UTF-16.
+	 */
 	if (out->binary || utf16_bom_encoding(bytes)) {
-		read_bytes(&f, bytes);
-		search_statements(&f);
+		passage_init_binary(&f.passage, bytes);
+		judge_passage(&f);
 	}
 	lines_release(&lines);
-	free(f.statements.v);
-	free(f.counts);
-	free(f.covered);
+	buf_release(&f.without_nuls);
+	free(f.tallies);
 }
 
 void hits_release(struct hits *hits)
@@ -318,6 +287,15 @@ void hits_release(struct hits *hits)
 
 bool hit_search_excuses(struct hit_search *s, const char *path)
 {
+	const struct excuse_rules *rules = &s->book->excuses;
+
+	if (s->kind != KIND_SKILL || !s->files || !s->read ||
+	    !excuse_is_test(rules, path))
+		return false;
+	if (!s->tests_known)
+		excuse_idle_tests(rules, s->files, s->read, s->context,
+				  &s->idle_tests);
+	s->tests_known = true;
 	return table_get(&s->idle_tests, span_of(path));
 }
 

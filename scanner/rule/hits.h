@@ -8,12 +8,6 @@
 /* For one rule in one file. */
 #define HITS_MAX 1000
 
-/* Why a line that a rule matches is no instruction to do what it says. */
-enum excuse { EXCUSE_NONE, EXCUSE_PROHIBITION, EXCUSE_TEST };
-
-/* "prohibition" or "test"; NULL for none. */
-const char *excuse_name(enum excuse excuse);
-
 struct hit {
 	const struct rule *rule;
 	/* A hash of the rule's name and of what the lines involved say. */
@@ -60,7 +54,7 @@ struct hit_search {
 	 * excused.
 	 */
 	const struct strings *files;
-	bool (*read)(void *context, const char *path, struct buf *out);
+	item_read_fn *read;
 
 	/* Private: */
 	struct table idle_tests;

@@ -106,6 +106,36 @@ static int read_kinds(struct rule *r, const struct yaml *node)
 	return rc;
 }
 
+/* A rule accepts both excuses from the time that it gets its first form. */
+static int read_forms(struct rulebook *book, struct rule *r,
+		      const struct yaml *node)
+{
+	const struct yaml *list = yaml_get(node, "excuses");
+	struct strings names = { 0 };
+	int rc = yaml_strings(list, &names);
+
+	if (list)
+		r->excuses = 0;
+	else if (!r->forms.n && yaml_get(node, "forms"))
+		r->excuses = 1U << EXCUSE_PROHIBITION | 1U << EXCUSE_TEST;
+	EACH (name, names)
+		if (str_eq(*name, excuse_name(EXCUSE_PROHIBITION)))
+			r->excuses |= 1U << EXCUSE_PROHIBITION;
+		else if (str_eq(*name, excuse_name(EXCUSE_TEST)))
+			r->excuses |= 1U << EXCUSE_TEST;
+		else
+			rc = yaml_fault(list,
+					"there is no excuse '%s'; there are "
+					"prohibition and test",
+					*name);
+	strings_release(&names);
+	if (rc < 0 ||
+	    terms_read(&book->terms, r->name, yaml_get(node, "terms")) < 0)
+		return -1;
+	return forms_read(&r->forms, &book->terms, r->name,
+			  yaml_get(node, "forms"));
+}
+
 static int read_anchors(const struct rulebook *book, struct rule *r,
 			const struct yaml *node)
 {
@@ -165,7 +195,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	if (yaml_check_keys(node, "summary level files except writer pattern "
 				  "unless anchors origin trusted found deleted "
 				  "kinds elsewhere terms forms help raise "
-				  "quiet tools typed outside") < 0 ||
+				  "quiet tools typed outside excuses") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
 	    yaml_copy(node, "help", &r->help) < 0 || read_level(r, node) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
@@ -180,9 +210,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
 	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
 	    pattern_add(&r->elsewhere, yaml_get(node, "elsewhere")) < 0 ||
-	    terms_read(&book->terms, r->name, yaml_get(node, "terms")) < 0 ||
-	    forms_read(&r->forms, &book->terms, r->name,
-		       yaml_get(node, "forms")) < 0 ||
+	    read_forms(book, r, node) < 0 ||
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||
 	    read_except(r, yaml_get(node, "except")) < 0 ||
 	    yaml_strings(yaml_get(node, "trusted"), &r->trusted) < 0 ||
@@ -207,9 +235,11 @@ int rulebook_load(struct rulebook *book, const char *user_dir)
 {
 	*book = (struct rulebook){ 0 };
 	if (anchors_load(&book->anchors, user_dir) < 0 ||
+	    excuse_rules_load(&book->excuses, user_dir) < 0 ||
 	    rules_load(NULL, "report/*.yaml", read_rules, book) < 0 ||
 	    rules_load(user_dir, "report.yaml", read_rules, book) < 0)
 		return -1;
+	terms_finish(&book->terms);
 	rulebook_prune(book);
 	return 0;
 }
@@ -233,6 +263,7 @@ void rulebook_release(struct rulebook *book)
 	free(book->rules.v);
 	anchors_release(&book->anchors);
 	terms_release(&book->terms);
+	excuse_rules_release(&book->excuses);
 }
 
 bool rule_is_about_lines(const struct rule *r)

@@ -2,6 +2,7 @@
 #ifndef RULE_RULEBOOK_H
 #define RULE_RULEBOOK_H
 
+#include "scanner/rule/excuse.h"
 #include "scanner/rule/forms.h"
 #include "scanner/source/action.h"
 #include "scanner/text/anchors.h"
@@ -40,6 +41,7 @@ struct rule {
 	struct pattern pattern, unless;
 	struct strings anchors;
 	struct forms forms;
+	unsigned excuses; /* a bit for each excuse that the rule accepts */
 	struct pattern elsewhere; /* replaces both, in items of other kinds */
 	unsigned origins;	  /* a bit for each kind of source; 0 for any */
 	struct strings trusted;
@@ -56,6 +58,7 @@ struct rulebook {
 	VEC(struct rule) rules;
 	struct anchors anchors;
 	struct terms terms;
+	struct excuse_rules excuses;
 };
 
 /* Release the result either way. */

@@ -2,8 +2,8 @@
 
 #include "scanner/base/path.h"
 #include "scanner/base/rules.h"
-#include "scanner/base/table.h"
 #include "scanner/base/utf8.h"
+#include "scanner/rule/hits.h"
 #include "scanner/shell/shell.h"
 #include "scanner/text/diff.h"
 #include "scanner/text/fence.h"
@@ -11,8 +11,6 @@
 #include "scanner/text/vocabulary.h"
 
 #define SHELLS "sh bash dash zsh ksh"
-#define INTERPRETERS SHELLS " python python3 node perl ruby php source . eval"
-#define DOWNLOAD_RULE "download-and-run"
 
 enum rank { RANK_NOTABLE, RANK_USUAL, RANK_EVERYDAY };
 
@@ -28,7 +26,6 @@ struct file_search {
 	VEC(struct joined_line) statements;
 	const struct joined_line *current;
 	bool is_prose, whole;
-	struct table downloads; /* base names of the files that were fetched */
 
 	/* The piece of shell that is being read: */
 	struct span code;
@@ -194,15 +191,78 @@ static bool matches(struct file_search *f, enum pattern_match result)
 	return result == PATTERN_MATCHED;
 }
 
-/* Errors come before warnings, and then the rules are in the book's order. */
-static void report_finding(struct file_search *f, const struct rule *rule,
-			   const char *place)
+static int by_line(const void *line, const void *statement)
+{
+	return COMPARE(*(const size_t *)line,
+		       ((const struct joined_line *)statement)->line);
+}
+
+/* Makes the statement that starts at this line current, if it is wanted. */
+static bool go_to_wanted(struct file_search *f, size_t line)
+{
+	f->current = bsearch(&line, f->statements.v, f->statements.n,
+			     sizeof(*f->statements.v), by_line);
+	return f->current && f->search->wants(f->search->context,
+					      buf_span(&f->current->text));
+}
+
+static bool wants_rule(void *context, const struct rule *r, size_t first,
+		       size_t last)
+{
+	bool wanted = false;
+
+	for (; r->level <= LEVEL_WARNING && !wanted && first <= last; first++)
+		wanted = go_to_wanted(context, first);
+	return wanted;
+}
+
+/*
+ * A hit is shown at its own line, or else at a wanted line that it involves.
+ * Rules that may give errors come first, and then they are in the book's order.
+ */
+static void report_hit(struct file_search *f, const struct hit *hit)
 {
 	const struct rulebook *book = &f->rules->book;
-	size_t rank =
-		rule->level * book->rules.n + (size_t)(rule - book->rules.v);
+	const struct rule *r = hit->rule;
+	size_t rank = (r->raise ? LEVEL_ERROR : r->level) * book->rules.n +
+		      (size_t)(r - book->rules.v);
+	bool wanted = go_to_wanted(f, hit->line);
+	const char *place = NULL;
 
-	report(f, TRAIT_FINDING, span_of(rule->name), (int)rank, place);
+	if (wanted) {
+		struct span text = span_trim(buf_span(&f->current->text));
+
+		place = text.p + MIN(hit->at, text.n);
+	}
+	EACH (line, hit->lines)
+		wanted = wanted || go_to_wanted(f, *line);
+	if (wanted)
+		report(f, TRAIT_FINDING, span_of(r->name), (int)rank, place);
+}
+
+static void search_rules(struct file_search *f, const char *path,
+			 struct span text)
+{
+	struct hit_search search = { .book = &f->rules->book,
+				     .kind = KIND_SKILL,
+				     .context = f,
+				     .wants = wants_rule };
+	struct buf plain = { 0 };
+	struct span piece;
+	struct hits hits;
+
+	while (span_cut(&text, '\0', &piece))
+		utf8_repair(&plain, piece);
+	hits_find(&hits, &search, path, buf_span(&plain));
+	f->whole &= !hits.limited;
+	EACH (hit, hits) {
+		f->whole &= !hit->undecided;
+		if (!hit->undecided && !hit->excuse)
+			report_hit(f, hit);
+	}
+	hits_release(&hits);
+	hit_search_release(&search);
+	buf_release(&plain);
 }
 
 static void search_patterns(struct file_search *f, const char *path)
@@ -215,43 +275,12 @@ static void search_patterns(struct file_search *f, const char *path)
 	anchors_find_kind(&book->anchors, "host", text, note_host, f);
 	anchors_find_kind(&book->anchors, "address", text, note_host, f);
 	anchors_find_kind(&book->anchors, "package", text, note_package, f);
-	if (f->search->names_only)
-		return;
-	EACH (rule, book->rules)
-		if (rule->level <= LEVEL_WARNING && rule_is_about_lines(rule) &&
-		    rule_covers_file(rule, "/", path) &&
-		    matches(f, rule_search(book, rule, text, &at)))
-			report_finding(f, rule, text.p + at);
-	if (!fence_applies(path) && span_starts(span_trim(text), "#"))
+	if (f->search->names_only ||
+	    (!fence_applies(path) && span_starts(span_trim(text), "#")))
 		return;
 	if (matches(f, pattern_search(&f->rules->risky, text, &at)))
 		report(f, TRAIT_RISKY, span_trim(text), RANK_USUAL,
 		       text.p + at);
-}
-
-static bool has_page(const struct flow *flow)
-{
-	EACH (in, flow->inputs)
-		if (in->kind == SOURCE_WEB)
-			return true;
-	return false;
-}
-
-/* Does it run what came from the web, by a pipe, a variable or a file? */
-static bool runs_download(const struct file_search *f,
-			  const struct shell_command *c, const char *name)
-{
-	const char *file = c->operands.n ? c->operands.v[0] : NULL;
-
-	if (!str_in(name, INTERPRETERS))
-		return strchr(command_program(c), '/') &&
-		       table_get(&f->downloads, span_of(name));
-	if (file && table_get(&f->downloads, span_of(path_base(file))))
-		return true;
-	if (str_eq(name, "eval"))
-		return has_page(&c->spliced) || has_page(&c->in);
-	return str_in(name, SHELLS) && has_page(&c->in) &&
-	       (!file || command_option(c, "s"));
 }
 
 static void note_pages(struct file_search *f, const struct inputs *list)
@@ -388,10 +417,6 @@ static void visit_command(void *context, const struct shell_command *c,
 	    (f->doubtful && !is_plainly_command(f->rules, c, name)))
 		return;
 	go_to_offset(f, at);
-	if (runs_download(f, c, name))
-		EACH (rule, f->rules->book.rules)
-			if (str_eq(rule->name, DOWNLOAD_RULE))
-				report_finding(f, rule, NULL);
 	note_pages(f, &c->out.inputs);
 	EACH (t, c->action->targets) {
 		if (!str_in(name, "curl wget")) {
@@ -400,7 +425,6 @@ static void visit_command(void *context, const struct shell_command *c,
 				note_repositories(f, t);
 		} else if (t->from.n) {
 			note_pages(f, &t->from);
-			table_add(&f->downloads, span_of(path_base(t->path)));
 		}
 	}
 	note_operands(f, c, name);
@@ -617,13 +641,16 @@ bool traits_find(const struct trait_search *search, const char *path,
 				 .whole = true };
 	bool is_shell = is_shell_script(f.rules, path, text);
 	bool is_markdown = fence_applies(path);
+	struct span rest = text;
 
-	for (size_t count = 0; text.n;) {
+	for (size_t count = 0; rest.n;) {
 		struct joined_line s = { .line = count + 1 };
 
-		traits_next_line(&text, &s.text, &count);
+		traits_next_line(&rest, &s.text, &count);
 		PUSH(f.statements, s);
 	}
+	if (!search->names_only && f.statements.n)
+		search_rules(&f, path, text);
 	f.is_prose = is_markdown || is_shell ||
 		     str_in(strrchr(path, '.'), ".txt .tmpl .yaml .yml");
 	EACH (s, f.statements) {
@@ -641,6 +668,5 @@ bool traits_find(const struct trait_search *search, const char *path,
 	EACH (s, f.statements)
 		buf_release(&s->text);
 	free(f.statements.v);
-	table_release(&f.downloads, NULL);
 	return f.whole;
 }

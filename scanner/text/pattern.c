@@ -13,6 +13,8 @@
 #define STEPS_BASE 10000
 #define STEPS_PER_BYTE 100
 
+#define GROUPS_MAX 32
+
 /*
  * PCRE2 starts its count of steps again at each offset where it tries a match.
  * This prefix moves the search for that offset inside the pattern, so that one
@@ -60,11 +62,9 @@ static int add(struct pattern *p, const struct yaml *node, const char *text,
 	free(wrapped);
 	if (!code)
 		return -1;
-	/* Where executable memory is denied, the interpreter takes over. */
-	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
 	PUSH(p->codes, code);
 	if (!p->match) {
-		p->match = pcre2_match_data_create(1, NULL);
+		p->match = pcre2_match_data_create(GROUPS_MAX, NULL);
 		p->limits = pcre2_match_context_create(NULL);
 	}
 	if (!p->match || !p->limits)
@@ -120,12 +120,33 @@ static size_t boundary(struct span line, size_t at)
 	return MIN(at, line.n);
 }
 
-/* Some scans cost no steps, so only overlapping windows keep them short. */
-static enum pattern_match search_code(const struct pattern *p,
-				      const pcre2_code *code, struct span line,
-				      size_t *at)
+static void read_place(const struct pattern *p, struct span line, size_t groups,
+		       struct pattern_place *place)
 {
-	for (size_t from = 0;; from += PATTERN_REACH) {
+	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(p->match);
+
+	*place = (struct pattern_place){ at[0], at[1], span_of("") };
+	if (groups > 1)
+		place->group = span_skip(span_take(line, at[2 * groups - 1]),
+					 at[2 * groups - 2]);
+}
+
+/* Some scans cost no steps, so only overlapping windows keep them short. */
+static enum pattern_match search_code(const struct pattern *p, pcre2_code *code,
+				      struct span line, size_t from,
+				      struct pattern_place *place)
+{
+	static bool denied;
+	size_t compiled = 0;
+
+	/*
+	 * Most patterns are never tried, so each is compiled at its first use.
+	 * Where executable memory is denied, the interpreter takes over.
+	 */
+	pcre2_pattern_info(code, PCRE2_INFO_JITSIZE, &compiled);
+	if (!compiled && !denied)
+		denied = pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) < 0;
+	for (;; from += PATTERN_REACH) {
 		size_t end = boundary(line, from + 2 * (size_t)PATTERN_REACH);
 		int rc;
 
@@ -137,7 +158,7 @@ static enum pattern_match search_code(const struct pattern *p,
 			PCRE2_NO_UTF_CHECK | (end < line.n ? PCRE2_NOTEOL : 0),
 			p->match, p->limits);
 		if (rc >= 0) {
-			*at = pcre2_get_ovector_pointer(p->match)[0];
+			read_place(p, line, (size_t)rc, place);
 			return PATTERN_MATCHED;
 		}
 		if (rc != PCRE2_ERROR_NOMATCH)
@@ -147,17 +168,29 @@ static enum pattern_match search_code(const struct pattern *p,
 	}
 }
 
-enum pattern_match pattern_search(const struct pattern *p, struct span line,
-				  size_t *at)
+enum pattern_match pattern_find(const struct pattern *p, struct span line,
+				size_t from, struct pattern_place *place)
 {
 	enum pattern_match result = PATTERN_NO_MATCH;
 
 	EACH (code, p->codes) {
-		enum pattern_match one = search_code(p, *code, line, at);
+		enum pattern_match one =
+			search_code(p, *code, line, from, place);
 
 		if (one == PATTERN_MATCHED)
 			return one;
 		result = MAX(result, one);
 	}
+	return result;
+}
+
+enum pattern_match pattern_search(const struct pattern *p, struct span line,
+				  size_t *at)
+{
+	struct pattern_place place;
+	enum pattern_match result = pattern_find(p, line, 0, &place);
+
+	if (result == PATTERN_MATCHED)
+		*at = place.start;
 	return result;
 }

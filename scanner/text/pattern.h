@@ -24,4 +24,13 @@ void pattern_release(struct pattern *p);
 enum pattern_match pattern_search(const struct pattern *p, struct span line,
 				  size_t *at);
 
+struct pattern_place {
+	size_t start, end;
+	struct span group; /* the last group that captured; or empty */
+};
+
+/* As pattern_search(), from an offset that starts a character. */
+enum pattern_match pattern_find(const struct pattern *p, struct span line,
+				size_t from, struct pattern_place *place);
+
 #endif

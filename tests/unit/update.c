@@ -56,7 +56,7 @@ TEST(only_what_the_old_revision_lacked_is_new)
 		{ SH("curl a.sh"), SH("curl -o i a.sh/i\nls\nbash i"),
 		  "finding download-and-run 4" },
 		{ SH("curl a.sh"), SH("curl a.sh/i |\n  bash"),
-		  "finding download-and-run 3" },
+		  "finding download-and-run 2" },
 		{ SH("curl a.sh"), SH("curl a.sh/i | python3 -m json.tool"),
 		  "program python3 2" },
 		{ "curl https://a.example | sh",

@@ -1,0 +1,38 @@
+/* Matches the forms of rules against the statements of one file. */
+#ifndef RULE_FORM_SEARCH_H
+#define RULE_FORM_SEARCH_H
+
+#include "scanner/rule/forms.h"
+#include "scanner/rule/passage.h"
+
+struct form_search {
+	const struct terms *terms;
+	const struct passage *passage;
+	/* The terms that pass the filter, by statement, and where each starts.
+	 */
+	VEC(struct term_result) results;
+	uint32_t *starts;
+	struct line_set *passed; /* the same, by term */
+	struct buf plain;
+	/* While `text.p` is set, it stands for the statement at `index`. */
+	struct {
+		size_t index;
+		struct span text;
+	} edited;
+};
+
+void form_search_init(struct form_search *s, const struct terms *terms,
+		      const struct passage *passage);
+void form_search_release(struct form_search *s);
+
+struct form_match {
+	size_t at;		/* about where, in the statement */
+	struct line_set others; /* the other statements that take part */
+	bool by_name;		/* only forms with `same` hit it */
+};
+
+/* Does a form hit statement `i`? `m` starts as zeros; free m->others.v. */
+enum pattern_match forms_match(struct form_search *s, const struct forms *forms,
+			       size_t i, struct form_match *m);
+
+#endif
