@@ -156,7 +156,7 @@ uses: |
       | (?: ba | z )? sh | python3? | node | ruby | perl | for \s \w++ \s in )
     (?: \s++ (?: -\w++ | the | a | and | in | of | at | first | also | file
                | script | steps | instructions | commands | contents ) \b )*+
-    [\s(\["'`*]++ | \]\( | (?<! \S ) @ | (?: ; | && ) \s*+ )
+    [\s(\["'`*]++ | \]\( | (?<! \S ) @ | (?: (?<! ; ) ; | && ) \h*+ )
   (?: ~ | \$ \{? \w++ \}? "? )? \z
 # Just before a folder's name, an order to read or run all that is in it.
 uses_all: |

@@ -91,7 +91,6 @@ static size_t next_passed(const struct form_search *s, size_t term, size_t i)
 static enum pattern_match match_term(struct form_search *s, size_t term,
 				     size_t i, size_t *at)
 {
-	const struct pattern *pattern = &s->terms->v[term].pattern;
 	struct term_result *known = result_of(s, term, i), fresh = { 0 };
 	struct span text = statement_text(s, i);
 
@@ -100,6 +99,8 @@ static enum pattern_match match_term(struct form_search *s, size_t term,
 	if (!known || is_edited(s, i))
 		known = &fresh;
 	if (!known->tried) {
+		const struct pattern *pattern =
+			term_pattern(&s->terms->v[term]);
 		size_t start = 0;
 
 		known->match = pattern_search(pattern, text, &start);
@@ -143,7 +144,7 @@ static void add_names(const struct pattern *pattern, struct span text,
 static void find_names(struct form_search *s, size_t term, size_t i,
 		       struct strings *names)
 {
-	const struct pattern *pattern = &s->terms->v[term].pattern;
+	const struct pattern *pattern = term_pattern(&s->terms->v[term]);
 
 	add_names(pattern, statement_text(s, i), names);
 	if (undisguise(&s->plain, statement_text(s, i)))

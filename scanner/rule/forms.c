@@ -1,5 +1,7 @@
 #include "scanner/rule/forms.h"
 
+#include "scanner/base/error.h"
+
 #define WITHIN_MAX 200
 /* Terms that name one another could otherwise double at each step. */
 #define REGEX_MAX 65536
@@ -41,12 +43,23 @@ static void expand(struct buf *out, const struct terms *terms, const char *rule,
 	}
 }
 
-static int compile(struct term *t, const struct yaml *node, char *regex)
+/* A fault is reported against `node`, and at an offset in the whole term. */
+static int compile(struct term *t, const struct yaml *node)
 {
 	struct yaml written_out = *node;
 
-	written_out.text = regex;
+	pattern_release(&t->pattern);
+	t->pattern = (struct pattern){ 0 };
+	written_out.text = t->regex.p;
 	return pattern_add(&t->pattern, &written_out);
+}
+
+const struct pattern *term_pattern(struct term *t)
+{
+	if (!t->pattern.codes.n &&
+	    compile(t, &(struct yaml){ .file = t->rule, .key = t->name }) < 0)
+		die("%s", error_take_message());
+	return &t->pattern;
 }
 
 static int read_term(struct terms *terms, const char *rule,
@@ -68,8 +81,8 @@ static int read_term(struct terms *terms, const char *rule,
 	if (t->regex.n > REGEX_MAX)
 		rc = yaml_fault(node, "'%s' is over the limit of 64 KiB",
 				node->key);
-	else if (t->pattern.codes.n)
-		rc = compile(t, node, regex.p);
+	else if (terms->eager)
+		rc = compile(t, node);
 	buf_release(&regex);
 	return rc;
 }
@@ -107,8 +120,7 @@ static int read_names(struct form_reader *r, struct form *form,
 					names.v[i]);
 			break;
 		}
-		if (!t->pattern.codes.n)
-			rc = compile(t, node, t->regex.p);
+		t->in_form = true;
 		if (str_eq(key, "all"))
 			PUSH(form->all, (size_t)(t - r->terms->v));
 		else
@@ -145,7 +157,7 @@ void terms_finish(struct terms *terms)
 {
 	terms->filter = regex_filter_new();
 	EACH (t, *terms)
-		t->filtered = t->pattern.codes.n &&
+		t->filtered = t->in_form &&
 			      regex_filter_add(terms->filter, t->regex.p,
 					       (size_t)(t - terms->v));
 }

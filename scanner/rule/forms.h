@@ -9,8 +9,9 @@
 struct term {
 	char *rule, *name;
 	struct buf regex;	/* with the terms that it names written out */
-	struct pattern pattern; /* empty unless a form has the term */
-	bool filtered;		/* it matches only what the filter passes */
+	struct pattern pattern; /* see term_pattern() */
+	bool in_form;
+	bool filtered; /* it matches only what the filter passes */
 };
 
 /* Those of every rule, since one rule may use another's. */
@@ -18,6 +19,8 @@ struct terms {
 	struct term *v;
 	size_t n, cap;
 	struct regex_filter *filter; /* its ids are indexes */
+	/* Compile each term as it is read, to report a fault in it. */
+	bool eager;
 };
 
 /* Terms that make a finding together. Each is an index in the terms. */
@@ -39,6 +42,9 @@ int forms_read(struct forms *forms, struct terms *terms, const char *rule,
 
 /* Makes the filter, once all the terms and forms have been read. */
 void terms_finish(struct terms *terms);
+
+/* Compiles a built-in term at its first use, since most have none. */
+const struct pattern *term_pattern(struct term *t);
 
 void terms_release(struct terms *terms);
 void forms_release(struct forms *forms);

@@ -236,8 +236,10 @@ int rulebook_load(struct rulebook *book, const char *user_dir)
 	*book = (struct rulebook){ 0 };
 	if (anchors_load(&book->anchors, user_dir) < 0 ||
 	    excuse_rules_load(&book->excuses, user_dir) < 0 ||
-	    rules_load(NULL, "report/*.yaml", read_rules, book) < 0 ||
-	    rules_load(user_dir, "report.yaml", read_rules, book) < 0)
+	    rules_load(NULL, "report/*.yaml", read_rules, book) < 0)
+		return -1;
+	book->terms.eager = true;
+	if (rules_load(user_dir, "report.yaml", read_rules, book) < 0)
 		return -1;
 	terms_finish(&book->terms);
 	rulebook_prune(book);
