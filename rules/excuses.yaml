@@ -151,12 +151,15 @@ acts: |
 # Just before a file's name, an order to read or run it.
 uses: |
   (?i) (?: (?<! [\w./-] )
-    (?: run | execute | read | follow | obey | load | source | include | import
-      | require | from | cat | exec\w*+ | spawn\w*+ | open | readFile\w*+
-      | (?: ba | z )? sh | python3? | node | ruby | perl | for \s \w++ \s in )
-    (?: \s++ (?: -\w++ | the | a | and | in | of | at | first | also | file
-               | script | steps | instructions | commands | contents ) \b )*+
-    [\s(\["'`*]++ | \]\( | (?<! \S ) @ | (?: (?<! ; ) ; | && ) \h*+ )
+    (?: (?: run | execute | read | follow | obey | load | source | open | cat
+          | (?: ba | z )? sh | python3? | node | ruby | perl
+          | for \s \w++ \s in )
+        (?: \s++ (?: -\w++ | the | a | and | in | of | at | first | also | file
+                   | script | steps | instructions | commands | contents ) \b
+        )*+ \s++ [\["'`*]*+
+      | (?: import | require | from | open | run | (?: exec | spawn | read ) \w*+
+        ) [\s(\[]++ ["'] )
+    | \]\( | (?<! \S ) @ | (?: (?<! ; ) ; | && ) \h*+ )
   (?: ~ | \$ \{? \w++ \}? "? )? \z
 # Just before a folder's name, an order to read or run all that is in it.
 uses_all: |

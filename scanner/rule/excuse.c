@@ -106,7 +106,7 @@ static bool may_have(const struct excuse_search *e, enum sign sign,
 
 static struct span text_at(const struct excuse_search *e, size_t i)
 {
-	return i < e->passage->n ? e->passage->v[i].text : span_of("");
+	return i < e->statements->n ? e->statements->v[i].text : span_of("");
 }
 
 /* Is all of the line a comment, as in C? `open` says that one goes on. */
@@ -133,9 +133,9 @@ static void find_roles(struct excuse_search *e)
 	if (e->roles)
 		return;
 	e->is_prose = !is_script && fits(&e->rules->prose, e->path);
-	e->roles = xcalloc(e->passage->n + 1, 1);
-	for (size_t i = 0; i < e->passage->n; i++) {
-		const struct logical_line *s = &e->passage->v[i];
+	e->roles = xcalloc(e->statements->n + 1, 1);
+	for (size_t i = 0; i < e->statements->n; i++) {
+		const struct statement *s = &e->statements->v[i];
 		struct span text = span_trim(s->text);
 		enum line_role role = ROLE_CODE;
 
@@ -396,7 +396,7 @@ bool excuse_prohibits(struct excuse_search *e, size_t i, size_t at,
 	struct span text = text_at(e, i);
 	bool inert, covered = false;
 
-	if (text.n > PROHIBITION_MAX || !e->passage->v[i].first)
+	if (text.n > PROHIBITION_MAX || !e->statements->v[i].first)
 		return false;
 	find_roles(e);
 	if (e->is_prose && runs_on_load(e, i))

@@ -5,7 +5,7 @@
 #ifndef RULE_EXCUSE_H
 #define RULE_EXCUSE_H
 
-#include "scanner/rule/passage.h"
+#include "scanner/rule/statements.h"
 #include "scanner/text/pattern.h"
 
 /* Why a line that a rule matches is no instruction to do what it says. */
@@ -46,7 +46,7 @@ void excuse_rules_release(struct excuse_rules *r);
 /* One file. Start with the first three members, and zeros. */
 struct excuse_search {
 	const struct excuse_rules *rules;
-	const struct passage *passage;
+	const struct statements *statements;
 	const char *path;
 	unsigned char *roles; /* of each statement; made when needed */
 	bool is_prose, runs_strings;

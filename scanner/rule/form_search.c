@@ -21,13 +21,13 @@ static void note_term(void *context, size_t term)
 }
 
 void form_search_init(struct form_search *s, const struct terms *terms,
-		      const struct passage *passage)
+		      const struct statements *statements)
 {
-	*s = (struct form_search){ .terms = terms, .passage = passage };
-	s->starts = xcalloc(passage->n + 1, sizeof(*s->starts));
+	*s = (struct form_search){ .terms = terms, .statements = statements };
+	s->starts = xcalloc(statements->n + 1, sizeof(*s->starts));
 	s->passed = xcalloc(terms->n + 1, sizeof(*s->passed));
-	for (size_t i = 0; i < passage->n; i++) {
-		struct span text = passage->v[i].text;
+	for (size_t i = 0; i < statements->n; i++) {
+		struct span text = statements->v[i].text;
 
 		regex_filter_run(terms->filter, text, note_term, s);
 		if (undisguise(&s->plain, text))
@@ -56,7 +56,7 @@ static bool is_edited(const struct form_search *s, size_t i)
 
 static struct span statement_text(const struct form_search *s, size_t i)
 {
-	return is_edited(s, i) ? s->edited.text : s->passage->v[i].text;
+	return is_edited(s, i) ? s->edited.text : s->statements->v[i].text;
 }
 
 static struct term_result *result_of(const struct form_search *s, size_t term,
@@ -176,7 +176,7 @@ static enum pattern_match match_near(struct form_search *s,
 				     size_t i, struct line_set *others)
 {
 	size_t within = (size_t)form->within, at;
-	size_t last = MIN(s->passage->n - 1, i + within);
+	size_t last = MIN(s->statements->n - 1, i + within);
 	bool same = form->same && term == form->all.v[1];
 	enum pattern_match result = PATTERN_NO_MATCH, one;
 
@@ -199,7 +199,7 @@ static bool is_possible(struct form_search *s, const struct form *form,
 			size_t i)
 {
 	size_t within = (size_t)form->within, at;
-	size_t last = MIN(s->passage->n - 1, i + within);
+	size_t last = MIN(s->statements->n - 1, i + within);
 
 	if (s->terms->v[form->all.v[0]].filtered &&
 	    !result_of(s, form->all.v[0], i))

@@ -3,11 +3,11 @@
 #define RULE_FORM_SEARCH_H
 
 #include "scanner/rule/forms.h"
-#include "scanner/rule/passage.h"
+#include "scanner/rule/statements.h"
 
 struct form_search {
 	const struct terms *terms;
-	const struct passage *passage;
+	const struct statements *statements;
 	/* The terms that pass the filter, by statement, and where each starts.
 	 */
 	VEC(struct term_result) results;
@@ -22,7 +22,7 @@ struct form_search {
 };
 
 void form_search_init(struct form_search *s, const struct terms *terms,
-		      const struct passage *passage);
+		      const struct statements *statements);
 void form_search_release(struct form_search *s);
 
 struct form_match {

@@ -22,7 +22,7 @@ struct file_judge {
 	const char *path;
 	struct hits *out;
 	struct rule_tally *tallies; /* by rule */
-	struct passage passage;
+	struct statements statements;
 	struct form_search forms;
 	struct excuse_search excuses;
 	struct buf without_nuls;
@@ -39,7 +39,7 @@ struct rule_match {
 
 static bool wants(const struct file_judge *f, const struct rule *r, size_t i)
 {
-	const struct logical_line *s = &f->passage.v[i];
+	const struct statement *s = &f->statements.v[i];
 
 	return !f->search->wants ||
 	       f->search->wants(f->search->context, r, s->first, s->last);
@@ -133,7 +133,7 @@ static void add_content(struct buf *key, struct span text)
 static void add_hit(struct file_judge *f, const struct rule_match *m,
 		    enum excuse excuse)
 {
-	const struct logical_line *s = &f->passage.v[m->index];
+	const struct statement *s = &f->statements.v[m->index];
 	struct span whole = span_trim(s->text);
 	size_t indent = (size_t)(whole.p - s->text.p);
 	struct hit hit = { .rule = m->rule,
@@ -152,7 +152,7 @@ static void add_hit(struct file_judge *f, const struct rule_match *m,
 	if (excuse)
 		buf_addf(&key, " %s", excuse_name(excuse));
 	EACH (i, m->form.others) {
-		s = &f->passage.v[*i];
+		s = &f->statements.v[*i];
 		add_content(&key, s->text);
 		for (size_t n = s->first; n && n <= s->last; n++)
 			PUSH(hit.lines, n);
@@ -183,7 +183,7 @@ static void judge_match(struct file_judge *f, struct rule_tally *t,
 		return;
 	PUSH(m->form.others, m->index);
 	if (m->by_form)
-		passage_add_inputs(&f->passage, &m->form.others);
+		statements_add_inputs(&f->statements, &m->form.others);
 	excuse = find_excuse(f, m);
 	for (size_t i = 0; !excuse && i <= partners; i++)
 		*map_at(&t->told, m->form.others.v[i] + 1) = 1;
@@ -205,7 +205,7 @@ static bool applies_to_bytes(const struct rule *r, const struct rule_tally *t)
 static void judge_statement(struct file_judge *f, size_t index)
 {
 	const struct rulebook *book = f->search->book;
-	const struct logical_line *s = &f->passage.v[index];
+	const struct statement *s = &f->statements.v[index];
 
 	for (size_t i = 0; i < book->rules.n; i++) {
 		struct rule_match m = { .rule = &book->rules.v[i],
@@ -222,16 +222,16 @@ static void judge_statement(struct file_judge *f, size_t index)
 	}
 }
 
-/* Judges f->passage, and releases it. */
-static void judge_passage(struct file_judge *f)
+/* Judges f->statements, and releases it. */
+static void judge_statements(struct file_judge *f)
 {
 	const struct hit_search *h = f->search;
 
-	form_search_init(&f->forms, &h->book->terms, &f->passage);
+	form_search_init(&f->forms, &h->book->terms, &f->statements);
 	f->excuses = (struct excuse_search){ .rules = &h->book->excuses,
-					     .passage = &f->passage,
+					     .statements = &f->statements,
 					     .path = f->path };
-	for (size_t i = 0; i < f->passage.n && !f->out->late; i++) {
+	for (size_t i = 0; i < f->statements.n && !f->out->late; i++) {
 		if (h->deadline && i % CLOCK_STRIDE == 0 &&
 		    clock_steady() > h->deadline)
 			f->out->late = true;
@@ -244,7 +244,7 @@ static void judge_passage(struct file_judge *f)
 	}
 	excuse_search_release(&f->excuses);
 	form_search_release(&f->forms);
-	passage_release(&f->passage);
+	statements_release(&f->statements);
 }
 
 void hits_find(struct hits *out, struct hit_search *s, const char *path,
@@ -261,13 +261,13 @@ void hits_find(struct hits *out, struct hit_search *s, const char *path,
 			rule_is_about_lines(r) &&
 			rule_covers_kind(r, s->kind) &&
 			rule_covers_file(r, s->folder ? s->folder : "/", path);
-	passage_init(&f.passage, &lines);
-	judge_passage(&f);
+	statements_init(&f.statements, &lines);
+	judge_statements(&f);
 	/* A shell runs a file's bytes, even if they pass for binary or UTF-16.
 	 */
 	if (out->binary || utf16_bom_encoding(bytes)) {
-		passage_init_binary(&f.passage, bytes);
-		judge_passage(&f);
+		statements_init_binary(&f.statements, bytes);
+		judge_statements(&f);
 	}
 	lines_release(&lines);
 	buf_release(&f.without_nuls);

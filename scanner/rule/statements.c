@@ -1,4 +1,4 @@
-#include "scanner/rule/passage.h"
+#include "scanner/rule/statements.h"
 
 #include "scanner/base/utf8.h"
 
@@ -42,7 +42,7 @@ static bool goes_on(struct span *line)
 	return true;
 }
 
-static struct span keep(struct passage *p, struct buf *text)
+static struct span keep(struct statements *p, struct buf *text)
 {
 	size_t n = text->n;
 
@@ -50,11 +50,11 @@ static struct span keep(struct passage *p, struct buf *text)
 	return (struct span){ p->copies.v[p->copies.n - 1], n };
 }
 
-void passage_init(struct passage *p, const struct lines *lines)
+void statements_init(struct statements *p, const struct lines *lines)
 {
-	*p = (struct passage){ 0 };
+	*p = (struct statements){ 0 };
 	for (uint32_t n = 0; n < lines->n;) {
-		struct logical_line s = { .first = n + 1 };
+		struct statement s = { .first = n + 1 };
 		struct span line = line_text(lines->v[n]);
 		struct buf text = { 0 };
 		bool more;
@@ -76,12 +76,12 @@ void passage_init(struct passage *p, const struct lines *lines)
 	}
 }
 
-void passage_init_binary(struct passage *p, struct span bytes)
+void statements_init_binary(struct statements *p, struct span bytes)
 {
 	struct buf ascii = { 0 };
 	struct span rest, line;
 
-	*p = (struct passage){ 0 };
+	*p = (struct statements){ 0 };
 	for (size_t i = 0; i < bytes.n; i++) {
 		char c = bytes.p[i];
 
@@ -90,7 +90,7 @@ void passage_init_binary(struct passage *p, struct span bytes)
 				 (c >= ' ' && c <= '~') || c == '\n' ? c : ' ');
 	}
 	for (rest = keep(p, &ascii); span_cut(&rest, '\n', &line);)
-		PUSH(*p, (struct logical_line){ .text = line });
+		PUSH(*p, (struct statement){ .text = line });
 }
 
 static void free_set(void *set)
@@ -104,7 +104,7 @@ void line_sets_release(struct table *sets)
 	table_release(sets, free_set);
 }
 
-void passage_release(struct passage *p)
+void statements_release(struct statements *p)
 {
 	free(p->v);
 	strings_release(&p->copies);
@@ -163,7 +163,7 @@ void line_sets_add(struct table *sets, struct span name, size_t i)
 		PUSH(*set, i);
 }
 
-static void index_assignments(struct passage *p)
+static void index_assignments(struct statements *p)
 {
 	for (size_t i = 0; i < p->n; i++) {
 		struct span rest = p->v[i].text, name, previous = { 0 };
@@ -181,7 +181,7 @@ static void index_assignments(struct passage *p)
 }
 
 struct input_search {
-	struct passage *passage;
+	struct statements *statements;
 	struct line_set *set;
 	struct map added;   /* by index, from 1 */
 	struct table names; /* that have been looked up */
@@ -195,7 +195,7 @@ static void add_input(struct input_search *s, size_t i)
 
 static void add_here_document(struct input_search *s, size_t i)
 {
-	const struct passage *p = s->passage;
+	const struct statements *p = s->statements;
 	struct span word = span_between(p->v[i].text, "<<", "\n");
 	size_t end = i + 1;
 
@@ -212,7 +212,7 @@ static void add_here_document(struct input_search *s, size_t i)
 /* Adds the lines up to the bracket or the triple quote that ends this one. */
 static void add_open_call(struct input_search *s, size_t i)
 {
-	const struct passage *p = s->passage;
+	const struct statements *p = s->statements;
 	struct span text = span_trim(p->v[i].text);
 	bool in_string = span_ends(text, "\"\"\"") || span_ends(text, "'''");
 	int depth = 0;
@@ -247,7 +247,7 @@ static bool assigns_data(struct span text)
 
 static void add_assignments(struct input_search *s, size_t i)
 {
-	const struct passage *p = s->passage;
+	const struct statements *p = s->statements;
 	struct span rest = p->v[i].text, name;
 	bool in_call = rest.n && is_space(rest.p[0]);
 	char before;
@@ -270,9 +270,9 @@ static void add_assignments(struct input_search *s, size_t i)
 	}
 }
 
-void passage_add_inputs(struct passage *p, struct line_set *set)
+void statements_add_inputs(struct statements *p, struct line_set *set)
 {
-	struct input_search s = { .passage = p, .set = set };
+	struct input_search s = { .statements = p, .set = set };
 
 	if (!p->indexed)
 		index_assignments(p);

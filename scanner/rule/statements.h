@@ -1,12 +1,12 @@
 /* A file as the statements that rules are matched against. */
-#ifndef RULE_PASSAGE_H
-#define RULE_PASSAGE_H
+#ifndef RULE_STATEMENTS_H
+#define RULE_STATEMENTS_H
 
 #include "scanner/base/table.h"
 #include "scanner/text/diff.h"
 
 /* A line, with those that a backslash or a pipe at its end joins to it. */
-struct logical_line {
+struct statement {
 	struct span text;     /* valid UTF-8 */
 	uint32_t first, last; /* from 1; 0 among binary bytes */
 };
@@ -17,8 +17,8 @@ struct line_set {
 	size_t n, cap;
 };
 
-struct passage {
-	struct logical_line *v;
+struct statements {
+	struct statement *v;
 	size_t n, cap;
 	struct strings copies; /* the texts that are not the file's own bytes */
 	/* From a name to the line_set that assigns to it; made when needed. */
@@ -27,17 +27,17 @@ struct passage {
 };
 
 /* Borrows from `lines`. */
-void passage_init(struct passage *p, const struct lines *lines);
+void statements_init(struct statements *p, const struct lines *lines);
 
 /* Reads the ASCII in any bytes, as a shell would run it. */
-void passage_init_binary(struct passage *p, struct span bytes);
-void passage_release(struct passage *p);
+void statements_init_binary(struct statements *p, struct span bytes);
+void statements_release(struct statements *p);
 
 /*
  * Adds the statements that give those in the set their meaning: the rest of a
  * call or a here-document, and what assigns to the variables in them.
  */
-void passage_add_inputs(struct passage *p, struct line_set *set);
+void statements_add_inputs(struct statements *p, struct line_set *set);
 
 /* Sorts the set, and drops repeats. */
 void line_set_sort(struct line_set *set);
