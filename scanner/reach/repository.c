@@ -271,7 +271,7 @@ static enum route_state state_of(const struct survey *s,
 		return ROUTE_UNSEEN;
 	/* Two packs of one repository need not be installed together. */
 	if (s->installed && v->kind == VERDICT_DUPLICATE &&
-	    !(v->rival && are_siblings(v->skill, v->rival) &&
+	    !(v->skill && v->rival && are_siblings(v->skill, v->rival) &&
 	      are_siblings(v->rival, v->skill)))
 		return ROUTE_WORKS;
 	return states[v->kind];

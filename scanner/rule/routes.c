@@ -35,7 +35,7 @@ struct route_diff {
 	const struct profiles *profiles;
 	struct repository_routes now, before; /* without a base, all zeros */
 	/* For each route of `now`, the same route in `before`, or NULL. */
-	const struct repository_route **earlier;
+	VEC(const struct repository_route *) earlier;
 };
 
 /* What two routes to one name must share to be taken for one. */
@@ -83,9 +83,9 @@ static void pair_by(struct route_diff *c, unsigned same, struct table *paired)
 	for (size_t i = 0; i < c->now.list.n; i++) {
 		key = pairing_key(c->now.list.v[i], same);
 		found = table_get(&by_key, span_of(key));
-		if (!c->earlier[i] && found && found->routes.n) {
-			c->earlier[i] = found->routes.v[--found->routes.n];
-			table_add(paired, POINTER_KEY(c->earlier[i]));
+		if (!c->earlier.v[i] && found && found->routes.n) {
+			c->earlier.v[i] = found->routes.v[--found->routes.n];
+			table_add(paired, POINTER_KEY(c->earlier.v[i]));
 		}
 		free(key);
 	}
@@ -97,7 +97,8 @@ static void pair(struct route_diff *c)
 {
 	struct table paired = { 0 };
 
-	c->earlier = xcalloc(c->now.list.n + 1, sizeof(*c->earlier));
+	while (c->earlier.n < c->now.list.n)
+		PUSH(c->earlier, NULL);
 	pair_by(c, SAME_FILE | SAME_WORDING, &paired);
 	pair_by(c, SAME_WORDING, &paired);
 	pair_by(c, SAME_FILE, &paired);
@@ -179,7 +180,7 @@ static const struct route_outcome *blame(const struct route_diff *c, size_t at,
 					 size_t harness, const bool *judges)
 {
 	const struct repository_route *route = c->now.list.v[at];
-	const struct repository_route *earlier = c->earlier[at];
+	const struct repository_route *earlier = c->earlier.v[at];
 	const struct harness_outcomes *by = &route->by[harness];
 	const struct route_outcome *now = outcome_of(by);
 	enum route_state before = state_before(c, earlier, harness);
@@ -273,7 +274,7 @@ static void compare(struct route_findings *out,
 		judge_route(out, &c, i);
 	EACH (what, c.now.unread)
 		strings_add(&out->unread, *what);
-	free(c.earlier);
+	free(c.earlier.v);
 	repository_routes_release(&c.now);
 	repository_routes_release(&c.before);
 }
