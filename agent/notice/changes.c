@@ -1,44 +1,226 @@
 #include "agent/notice/changes.h"
 
-#include "agent/notice/recent.h"
+#include "agent/notice/highlight.h"
+#include "agent/notice/pointer.h"
+#include "agent/store/commit.h"
 #include "agent/store/label.h"
 #include "scanner/base/path.h"
 
-static struct name_list list_group(struct store *s,
-				   const struct recent_group *g)
-{
-	struct name_list list = { 0 };
+/* Lines for pulls and packs, authors in a line, and names after each verb. */
+#define ARRIVALS_SHOWN 6
+#define AUTHORS_SHOWN 2
+#define CHANGED_SHOWN 3
 
-	EACH (v, g->skills)
-		list_add(&list, s, NAMES_SHOWN, "", (*v)->name, (*v)->path);
-	return list;
+/* So many digits of a commit's id are shown, as in git. */
+#define ABBREVIATION 7
+
+/* The items' names by what became of them, each name once. */
+struct change_names {
+	struct strings names[SKILL_SAME + 1];
+	size_t skills[SKILL_SAME + 1]; /* which come first */
+};
+
+/* Adds "a", "a and b", "a, b and c", or "a, b, c and 2 more". */
+static void add_series(struct buf *out, const struct strings *names,
+		       size_t most)
+{
+	size_t shown = names->n == most + 1 ? names->n : MIN(names->n, most);
+
+	for (size_t i = 0; i < shown; i++)
+		buf_addf(out, "%s%s",
+			 !i		    ? ""
+			 : i + 1 < names->n ? ", "
+					    : " and ",
+			 names->v[i]);
+	if (shown < names->n)
+		buf_addf(out, " and %zu more", names->n - shown);
 }
 
-static void count_group(struct buf *out, const struct recent_group *g)
+static void tally_add(struct change_names *t, enum skill_change change,
+		      const struct version *v)
 {
-	struct item_count count = { 0 };
+	struct strings *names = &t->names[change];
+	size_t count = names->n;
 
-	EACH (v, g->skills)
-		item_count_add(&count, (*v)->kind);
-	label_count(out, count);
+	strings_add_once(names, plain(v->name));
+	if (names->n > count && v->kind == KIND_SKILL) {
+		char **place = &names->v[t->skills[change]++];
+		char *name = names->v[count];
+
+		names->v[count] = *place;
+		*place = name;
+	}
+}
+
+/* Returns "added a; changed b and c", to be freed, and releases the tally. */
+static char *tally_finish(struct change_names *t)
+{
+	static const enum skill_change order[] = { SKILL_ADDED, SKILL_CHANGED,
+						   SKILL_REMOVED };
+	struct buf out = { 0 };
+
+	for (size_t i = 0; i < LEN(order); i++)
+		if (t->names[order[i]].n) {
+			buf_addf(&out, "%s%s ", out.n ? "; " : "",
+				 skill_change_name(order[i]));
+			add_series(&out, &t->names[order[i]], CHANGED_SHOWN);
+		}
+	for (size_t i = 0; i < LEN(t->names); i++)
+		strings_release(&t->names[i]);
+	return buf_detach(&out);
+}
+
+static void add_authors(struct buf *out, struct store *s,
+			const struct recent_items *items)
+{
+	struct strings names = { 0 };
+
+	EACH (item, *items) {
+		struct commit commit;
+
+		if (commit_get(s, &item->to, &commit) && commit.exact &&
+		    commit.author) {
+			struct span who = span_of(commit.author);
+			char *name =
+				span_dup(span_take(who, span_find(who, " <")));
+
+			strings_add_once(&names, name);
+			free(name);
+		}
+		commit_release(&commit);
+	}
+	buf_adds(out, names.n ? ", with changes by " : "");
+	add_series(out, &names, AUTHORS_SHOWN);
+	strings_release(&names);
+}
+
+static void say_pull(struct composer *c, struct highlighter *h,
+		     const struct packs *packs, const struct recent_group *pull)
+{
+	struct buf text = { 0 }, commands = { 0 };
+	struct change_names tally = { 0 };
+	char *what;
+
+	EACH (item, pull->items)
+		tally_add(&tally,
+			  !item->from.skill		      ? SKILL_ADDED
+			  : item->to.change == CHANGE_REMOVED ? SKILL_REMOVED
+							      : SKILL_CHANGED,
+			  &item->to);
+	what = tally_finish(&tally);
+	path_abbreviate(&text, pull->place);
+	add_authors(&text, c->store, &pull->items);
+	buf_addf(&text, ": %s", what);
+	highlight_items(&text, h, &pull->items);
+	point_to_pull(&commands, c->store, packs, pull);
+	say_see(&c->user, buf_str(&commands), "pulled into %s", buf_str(&text));
+	say(&c->model, "A pull into %s %s.", plain(path_base(pull->place)),
+	    what);
+	buf_release(&text);
+	buf_release(&commands);
+	free(what);
+}
+
+/* As the installer spells it, but a commit's id is shortened. May be empty. */
+static struct span revision_of(const struct pack *p)
+{
+	struct span id = span_of(p->revision ? p->revision : p->commit);
+
+	if (id.n >= 40 && strspn(id.p, "0123456789abcdef") == id.n)
+		id.n = ABBREVIATION;
+	return id;
+}
+
+static void add_provenance(struct buf *out, const struct update *u)
+{
+	struct span to = revision_of(u->to);
+	struct span from = u->from ? revision_of(u->from) : span_of("");
+
+	if (from.n && to.n && !span_eq(from, to)) {
+		buf_addf(out, " from %.*s to %.*s", (int)from.n, from.p,
+			 (int)to.n, to.p);
+	} else if (u->to->source) {
+		buf_adds(out, " from ");
+		path_abbreviate(out, u->to->source);
+	} else if (u->to->market) {
+		buf_addf(out, " from %s", u->to->market);
+	}
+}
+
+/* An update that changed no item is told only if it has a highlight. */
+static bool say_update(struct composer *c, struct highlighter *h,
+		       const struct packs *packs, const struct update *u)
+{
+	const char *name = u->to->name;
+	const char *verb = u->from ? "updated" : "installed";
+	struct buf source = { 0 }, highlight = { 0 }, commands = { 0 };
+	struct change_names tally = { 0 };
+	char *what;
+	bool told;
+
+	EACH (skill, u->skills)
+		tally_add(&tally, skill->change, updated_version(skill));
+	what = tally_finish(&tally);
+	highlight_update(&highlight, h, u);
+	if ((told = *what || highlight.n)) {
+		if (!*what)
+			str_set(&what, "changed no skill");
+		add_provenance(&source, u);
+		point_to_update(&commands, c->store, packs, u);
+		say_see(&c->user, buf_str(&commands), "pack %s was %s%s: %s%s",
+			name, verb, buf_str(&source), what,
+			buf_str(&highlight));
+		say(&c->model, "Pack %s was %s: %s.",
+		    path_is_plain(name) ? name : plain(name), verb, what);
+	}
+	buf_release(&source);
+	buf_release(&highlight);
+	buf_release(&commands);
+	free(what);
+	return told;
+}
+
+static void say_arrivals(struct composer *c, const struct recent_changes *r)
+{
+	struct highlighter h = { .composer = c };
+	size_t count = 0;
+
+	EACH (pull, r->pulls)
+		if (pull->items.n && count++ < ARRIVALS_SHOWN)
+			say_pull(c, &h, &r->packs, pull);
+	EACH (u, r->updates)
+		if (count >= ARRIVALS_SHOWN ||
+		    say_update(c, &h, &r->packs, &u->update))
+			count++;
+	if (count > ARRIVALS_SHOWN)
+		say(&c->user, "%zu more updated; see 'skilltrail packs'",
+		    count - ARRIVALS_SHOWN);
+	highlighter_release(&h);
 }
 
 /* The user is told `verb` and then `detail`, which is untrusted text. */
-static void say_group(struct composer *c, const struct recent_group *g,
+static void say_items(struct composer *c, const struct recent_items *items,
 		      const char *verb, const char *detail)
 {
-	struct name_list list = list_group(c->store, g);
-	struct buf items = { 0 };
+	struct buf number = { 0 }, commands = { 0 };
+	struct item_count count = { 0 };
+	struct name_list list = { 0 };
 
-	count_group(&items, g);
-	if (g->skills.n) {
-		say(&c->user,
-		    "%s %s%s since the last notice: %s; see 'skilltrail log'",
-		    buf_str(&items), verb, detail, buf_str(&list.user));
-		say(&c->model, "%s %s since the last notice: %s.",
-		    buf_str(&items), verb, buf_str(&list.model));
+	if (!items->n)
+		return;
+	EACH (item, *items) {
+		item_count_add(&count, item->to.kind);
+		list_add(&list, c->store, NAMES_SHOWN, "", item->to.name,
+			 item->to.path);
 	}
-	buf_release(&items);
+	label_count(&number, count);
+	point_to_items(&commands, c->store, items);
+	say_see(&c->user, buf_str(&commands), "%s %s%s: %s", buf_str(&number),
+		verb, detail, buf_str(&list.user));
+	say(&c->model, "%s %s: %s.", buf_str(&number), verb,
+	    buf_str(&list.model));
+	buf_release(&number);
+	buf_release(&commands);
 	list_release(&list);
 }
 
@@ -46,46 +228,25 @@ static void say_replaced(struct composer *c, const struct recent_group *g)
 {
 	struct buf source = { 0 };
 
-	if (g->pack) {
+	if (*g->place) {
 		buf_adds(&source, " (");
-		path_abbreviate(&source, pack_origin(g->pack));
+		path_abbreviate(&source, g->place);
 		buf_addc(&source, ')');
 	}
-	say_group(c, g, "replaced from another source", buf_str(&source));
+	say_items(c, &g->items, "replaced from another source",
+		  buf_str(&source));
 	buf_release(&source);
-}
-
-static void say_updated(struct composer *c, const struct recent_changes *r,
-			const struct recent_group *g)
-{
-	struct buf operand = { 0 }, items = { 0 };
-
-	count_group(&items, g);
-	recent_pack_operand(&operand, c->store, r, g->pack);
-	say(&c->user,
-	    "pack %s was updated, which changed %s; see 'skilltrail diff %s'",
-	    g->pack->name, buf_str(&items), buf_str(&operand));
-	say(&c->model, "Pack %s was updated, which changed %s.",
-	    path_is_plain(g->pack->name) ? g->pack->name : plain(g->pack->name),
-	    buf_str(&items));
-	buf_release(&items);
-	buf_release(&operand);
 }
 
 void say_changes(struct composer *c)
 {
 	struct recent_changes r;
 
-	recent_get(&r, c->store, json_get(c->before, "seq") ? c->since : -1);
+	recent_get(&r, c);
 	EACH (g, r.replaced)
 		say_replaced(c, g);
-	for (size_t i = 0; i < MIN(r.updated.n, LINES_SHOWN); i++)
-		say_updated(c, &r, &r.updated.v[i]);
-	if (r.updated.n > LINES_SHOWN)
-		say(&c->user, "%zu more updated; see 'skilltrail packs'",
-		    r.updated.n - LINES_SHOWN);
-	say_group(c, &r.changed, "changed", "");
-	say_group(c, &r.removed, "removed", "");
-	say_group(c, &r.files, "changed by an agent", "");
+	say_arrivals(c, &r);
+	say_items(c, &r.written, "changed by an agent", "");
+	say_items(c, &r.removed, "removed", "");
 	recent_release(&r);
 }

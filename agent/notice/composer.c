@@ -14,15 +14,12 @@ int64_t composer_since(const struct composer *c, const char *path)
 	return path_below(path, c->top) ? c->since_here : c->since;
 }
 
-void say(struct buf *out, const char *fmt, ...)
+static PRINTF(2, 0) void add_line(struct buf *out, const char *fmt, va_list ap)
 {
 	struct buf text = { 0 };
-	va_list ap;
 	size_t n;
 
-	va_start(ap, fmt);
 	buf_vaddf(&text, fmt, ap);
-	va_end(ap);
 	n = MIN(text.n, LINE_BYTES);
 	while (n < text.n && utf8_continues(text.p[n]))
 		n--;
@@ -30,6 +27,26 @@ void say(struct buf *out, const char *fmt, ...)
 	utf8_escape(out, span_take(buf_span(&text), n));
 	buf_adds(out, n < text.n ? "..." : "");
 	buf_release(&text);
+}
+
+void say(struct buf *out, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	add_line(out, fmt, ap);
+	va_end(ap);
+}
+
+void say_see(struct buf *out, const char *commands, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	add_line(out, fmt, ap);
+	va_end(ap);
+	buf_adds(out, "; see ");
+	utf8_escape(out, span_of(commands));
 }
 
 bool was_shown(struct composer *c, const char *what)

@@ -43,6 +43,10 @@ int64_t composer_since(const struct composer *c, const char *path);
 /* Adds a line for the user or for the model, escaped and cut to length. */
 void say(struct buf *out, const char *fmt, ...) PRINTF(2, 3);
 
+/* As say(), with "; see" and the commands, which are never cut off. */
+void say_see(struct buf *out, const char *commands, const char *fmt, ...)
+	PRINTF(3, 4);
+
 /* Tells the user of the pending error, and clears it. */
 void say_error(struct composer *c, const char *what);
 

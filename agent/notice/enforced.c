@@ -7,36 +7,36 @@
 
 #define NEWS_LIFETIME (30 * DAY)
 
-/* Is the name a path, with dashes for all but its letters and digits? */
-static bool spells(struct span name, const char *path)
+static bool is_news(const struct composer *c, const struct operation *op,
+		    const char *path)
 {
-	bool same = name.n == strlen(path);
+	bool first = !json_get(c->here_before, "seq");
+	struct version v;
+	bool loads;
 
-	for (size_t i = 0; same && i < name.n; i++)
-		same = name.p[i] == path[i] ||
-		       (name.p[i] == '-' && !is_alnum(path[i]));
-	return same;
+	if (op->outcome <= composer_since(c, path) &&
+	    !(first && path_below(path, c->top) && !path_holds_home(c->top)))
+		return false;
+	loads = version_at_path(c->store, path, &v)
+			? scope_has(c->scope, &v)
+			: scope_has_path(c->scope, path);
+	version_release(&v);
+	return loads;
 }
 
-/* A project's memory lies outside it, in a folder that is named after it. */
-static bool belongs_to(const char *path, const char *project)
+void enforced_get(struct enforced *out, const struct composer *c)
 {
-	struct span rest = span_of(path), name;
-
-	while (span_cut(&rest, '/', &name))
-		if (spells(name, project))
-			return true;
-	return path_below(path, project);
-}
-
-void enforced_get(struct enforced *out, struct store *s, int64_t heard,
-		  const char *project, int64_t heard_here)
-{
+	int64_t since = json_get(c->here_before, "seq")
+				? MIN(c->since, c->since_here)
+				: 0;
 	struct revocations list = { 0 };
+	struct store *s = c->store;
 	struct table seen = { 0 };
 
 	*out = (struct enforced){ 0 };
-	operations_enforcing(s, heard_here, clock_now() - NEWS_LIFETIME,
+	if (!revocations_exist(s) || chain_last(s, ENTRY_OUTCOME) <= since)
+		return;
+	operations_enforcing(s, 0, clock_now() - NEWS_LIFETIME,
 			     &out->operations);
 	if (out->operations.n)
 		revocations_get(s, &list);
@@ -45,9 +45,7 @@ void enforced_get(struct enforced *out, struct store *s, int64_t heard,
 					    &list, op->revocation)))
 			continue;
 		EACH (part, op->parts)
-			if (part_done(part) &&
-			    (op->outcome > heard ||
-			     belongs_to(part->path, project)) &&
+			if (part_done(part) && is_news(c, op, part->path) &&
 			    table_add(&seen, span_of(part->path)))
 				PUSH(*out,
 				     (struct enforced_item){ part->path,

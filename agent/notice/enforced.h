@@ -2,6 +2,7 @@
 #ifndef NOTICE_ENFORCED_H
 #define NOTICE_ENFORCED_H
 
+#include "agent/notice/composer.h"
 #include "agent/store/enforcement.h"
 
 /* Each path is listed once, newest first. It borrows from `operations`. */
@@ -15,12 +16,10 @@ struct enforced {
 };
 
 /*
- * Lists what no session has heard of, which is all after entry `heard`; and the
- * project's own items after entry `heard_here`, which only another project may
- * have heard of. `project` is its top folder.
+ * Lists what would have loaded here and has not been told here. A worktree's
+ * first notice has all of its own items of the last month.
  */
-void enforced_get(struct enforced *out, struct store *s, int64_t heard,
-		  const char *project, int64_t heard_here);
+void enforced_get(struct enforced *out, const struct composer *c);
 void enforced_release(struct enforced *list);
 
 #endif

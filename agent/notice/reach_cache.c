@@ -47,6 +47,17 @@ void reach_cache_release(struct reach_cache *cache)
 	free(cache->list.v);
 }
 
+/* A skill on another branch must not make a route of "run `lint`". */
+static bool is_broken(const struct reach_context *context,
+		      const struct route *route)
+{
+	const struct route_verdict *r = route->verdict;
+
+	return r->kind != VERDICT_REACHABLE &&
+	       (r->kind != VERDICT_GONE || route->as_skill ||
+		!reach_context_put_away(context, r->name));
+}
+
 static void summarise(struct reach_summary *out,
 		      const struct reach_context *context,
 		      const struct reach_report *report)
@@ -58,7 +69,7 @@ static void summarise(struct reach_summary *out,
 		const struct route_verdict *r = route->verdict;
 		char *what = xformat("%d %s", r->kind, r->name);
 
-		if (r->kind != VERDICT_REACHABLE &&
+		if (is_broken(context, route) &&
 		    table_add(&seen, span_of(what))) {
 			struct broken_route broken = { .verdict = r->kind,
 						       .name = xstrdup(r->name),
@@ -80,7 +91,6 @@ static void summarise(struct reach_summary *out,
 		buf_addf(&unreadable, " (and %zu more)",
 			 report->unreadable.n - 1);
 	out->unreadable = unreadable.p;
-	out->blind = report->routes.n ? NULL : report->blind;
 	table_release(&seen, NULL);
 }
 

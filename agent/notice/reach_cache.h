@@ -26,9 +26,8 @@ struct broken_route {
 
 struct reach_summary {
 	VEC(struct broken_route) routes;
-	struct buf keys;   /* of the routes, each followed by a space */
-	char *unreadable;  /* what could not be read, or NULL */
-	const char *blind; /* why there is no route at all, or NULL */
+	struct buf keys;  /* of the routes, each followed by a space */
+	char *unreadable; /* what could not be read, or NULL */
 };
 
 /* All zeros is empty. */

@@ -7,6 +7,7 @@
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
+#include "scanner/git/layout.h"
 #include "scanner/source/address.h"
 
 #define DESCENDANTS_NAMED 3
@@ -14,6 +15,7 @@
 struct known_name {
 	VEC(int64_t) skills;
 	bool asked;	 /* `departure` has been computed */
+	bool put_away;	 /* it went with a checkout */
 	char *departure; /* from describe_departure() */
 };
 
@@ -98,6 +100,18 @@ static bool format_descendants(struct buf *out, struct store *s, int64_t skill)
 	return n;
 }
 
+/* Did it go with a switch to another branch? */
+static bool is_put_away(const struct version *v)
+{
+	struct git_layout git;
+	bool put_away = v->change == CHANGE_REMOVED && v->checkout &&
+			git_layout_around(v->path, &git);
+
+	if (put_away)
+		git_layout_release(&git);
+	return put_away;
+}
+
 /* What became of a skill that once had the name. NULL if nothing did. */
 static char *describe_departure(struct reach_context *c, const char *name,
 				const struct version *v)
@@ -114,6 +128,9 @@ static char *describe_departure(struct reach_context *c, const char *name,
 			 " was put in quarantine on %s by revocation %lld; see "
 			 "'skilltrail resolve' and 'skilltrail waive'",
 			 when.s, (long long)q.op.revocation);
+	} else if (is_put_away(v)) {
+		path_abbreviate(&departure, v->logical_path);
+		buf_adds(&departure, " is not in this checkout");
 	} else if (removed || !is_still_there(c, v)) {
 		path_abbreviate(&departure, v->logical_path);
 		buf_adds(&departure,
@@ -146,11 +163,20 @@ static const char *departed(void *context, const char *text)
 
 		/* Single files, and skills of other projects, are ignored. */
 		if (!name->departure && version_latest(c->store, *skill, &v) &&
-		    v.kind == KIND_SKILL && reach_has_root(&c->reach, v.root))
+		    v.kind == KIND_SKILL && reach_has_root(&c->reach, v.root)) {
 			name->departure = describe_departure(c, text, &v);
+			name->put_away = is_put_away(&v);
+		}
 		version_release(&v);
 	}
 	return name->departure;
+}
+
+bool reach_context_put_away(const struct reach_context *c, const char *name)
+{
+	const struct known_name *known = table_get(&c->names, span_of(name));
+
+	return known && known->put_away;
 }
 
 int reach_context_load(struct reach_context *c, const struct settings *settings)

@@ -27,6 +27,9 @@ void reach_context_open(struct reach_context *c, struct store *s,
 			bool repository_only);
 void reach_context_close(struct reach_context *c);
 
+/* Did the skill that a GONE route names go with a switch of branch? */
+bool reach_context_put_away(const struct reach_context *c, const char *name);
+
 /* The index of the harness's profile. Fails if there is none. */
 int reach_context_harness(const struct reach_context *c, const char *name);
 

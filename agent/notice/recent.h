@@ -1,13 +1,25 @@
-/* What has happened to skills since the last notice, sorted for telling. */
+/* What has happened to items since the last notice, sorted for telling. */
 #ifndef NOTICE_RECENT_H
 #define NOTICE_RECENT_H
 
-#include "agent/store/pack.h"
+#include "agent/notice/composer.h"
+#include "agent/pack/update.h"
 
-/* Skills that one line of the notice tells of. It borrows from the changes. */
+/* One item's change. `from` is all zeros if it is new; `to` may be a removal.
+ */
+struct recent_item {
+	struct version from, to;
+};
+
+struct recent_items {
+	struct recent_item *v;
+	size_t n, cap;
+};
+
+/* Items that came together: by the pulls of one work tree, or from a source. */
 struct recent_group {
-	const struct pack *pack; /* that brought them, or NULL */
-	VEC(const struct version *) skills;
+	char *place;
+	struct recent_items items;
 };
 
 struct recent_groups {
@@ -15,27 +27,23 @@ struct recent_groups {
 	size_t n, cap;
 };
 
-/* Each skill is in one group at most. */
-struct recent_changes {
-	struct recent_groups replaced; /* by skills from another source */
-	struct recent_groups updated;  /* together with their pack */
-	struct recent_group changed, removed;
-	struct recent_group files; /* other items, whose change is news */
-	struct versions versions, file_versions;
-	struct packs packs;
-	struct tenures tenures;
+/* An install, or all the updates of one pack. */
+struct recent_update {
+	struct packs revisions;
+	struct update update;
 };
 
-/*
- * Reads the versions after entry `seq`, which is -1 before the first notice. A
- * checkout is no news, unless it comes from another source.
- */
-void recent_get(struct recent_changes *out, struct store *s, int64_t seq);
-void recent_release(struct recent_changes *r);
+struct recent_changes {
+	struct recent_groups pulls;
+	VEC(struct recent_update) updates;
+	struct recent_groups replaced; /* by skills from another source */
+	struct recent_items written;   /* by sessions */
+	struct recent_items removed;   /* the user's own, which git lacks */
+	struct packs packs;	       /* the latest state of each install */
+};
 
-/* Adds the shell words by which `diff` selects this install of a pack. */
-void recent_pack_operand(struct buf *out, struct store *s,
-			 const struct recent_changes *r,
-			 const struct pack *pack);
+/* Finds what is news in this project, for this harness. */
+void recent_get(struct recent_changes *out, const struct composer *c);
+void recent_release(struct recent_changes *r);
 
 #endif

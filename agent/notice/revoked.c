@@ -41,12 +41,26 @@ static void say_unresolved(struct composer *c,
 	list_release(&list);
 }
 
+static void keep_loaded(struct resolved_skills *list, const struct composer *c)
+{
+	size_t n = 0;
+
+	EACH (r, *list)
+		if (!r->path || scope_has_path(c->scope, r->path))
+			list->v[n++] = *r;
+		else
+			resolved_skill_release(r);
+	list->n = n;
+}
+
 void say_refused(struct composer *c)
 {
 	struct resolved_skills refused = { 0 }, unresolved = { 0 };
 	struct name_list list = { 0 };
 
 	resolve_in_service(&refused, &unresolved, c->store);
+	keep_loaded(&refused, c);
+	keep_loaded(&unresolved, c);
 	EACH (r, refused)
 		list_add(&list, c->store, NAMES_SHOWN, "", r->name, r->path);
 	if (refused.n && !(was_shown(c, buf_str(&list.user)) && c->resumed)) {
@@ -91,21 +105,9 @@ static void say_taken_out(struct composer *c, const struct enforced *list)
 
 void say_enforced(struct composer *c)
 {
-	int64_t heard_here = json_int(c->before, "outcome");
-	int64_t last = revocations_exist(c->store)
-			       ? chain_last(c->store, ENTRY_OUTCOME)
-			       : 0;
 	struct enforced list;
-	json_object *state;
 
-	if (last)
-		json_set_int(c->now, "outcome", last);
-	if (last <= heard_here)
-		return;
-	state = shown_read(c->settings->state_dir, c->harness, "");
-	enforced_get(&list, c->store, json_int(state, "seq"), c->top,
-		     heard_here);
+	enforced_get(&list, c);
 	say_taken_out(c, &list);
 	enforced_release(&list);
-	json_object_put(state);
 }

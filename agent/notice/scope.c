@@ -14,7 +14,7 @@ struct load_scope {
 	struct documents documents;
 	struct project project;
 	const char *top; /* of the work tree, or else the working directory */
-	struct strings roots;
+	struct strings roots, bundled;
 	struct file_patterns files;
 	struct file_patterns places; /* all of those, as spelled and as real */
 	struct strings nested;	     /* patterns, relative to `top` */
@@ -38,6 +38,7 @@ void scope_free(struct load_scope *s)
 	project_release(&s->project);
 	documents_release(&s->documents);
 	strings_release(&s->roots);
+	strings_release(&s->bundled);
 	file_patterns_release(&s->files);
 	file_patterns_release(&s->places);
 	strings_release(&s->nested);
@@ -70,7 +71,36 @@ static void add_root(struct load_scope *s, const struct harness_root *root)
 		file_patterns_add(&s->files, KIND_COMMAND, all);
 	else
 		strings_add(&s->roots, root->path);
+	if (str_eq(root->layout.group, "bundled"))
+		strings_add(&s->bundled, root->path);
 	free(all);
+}
+
+/* A root that is recorded but not listed may be read, unless it has plugins. */
+static void add_unlisted_root(struct load_scope *s,
+			      const struct harness_config *h, char *path)
+{
+	bool skip = strchr(path, '*');
+
+	EACH (pattern, h->profile->version_folders)
+		skip = skip || path_below(*pattern, path);
+	EACH (p, h->plugins)
+		skip = skip || ((*p)->folder && path_below((*p)->folder, path));
+	EACH (root, h->roots)
+		skip = skip || path_below(root->path, path);
+	if (!skip)
+		add_root(s, &(struct harness_root){ .path = path });
+}
+
+/* If no settings file lists any plugin, the list may be given elsewhere. */
+static bool is_off(const struct harness_config *h, const struct plugin *p)
+{
+	const char *key = h->profile->loading.plugins.enabled;
+	bool listed = !key;
+
+	EACH (file, h->files)
+		listed = listed || json_get(file->root, key);
+	return p && p->off && listed;
 }
 
 static bool is_switched_off(const struct harness_config *h, const char *path)
@@ -80,7 +110,7 @@ static bool is_switched_off(const struct harness_config *h, const char *path)
 	EACH (p, h->plugins) {
 		if (!(*p)->folder || !path_below(path, (*p)->folder))
 			continue;
-		if (!(*p)->off)
+		if (!is_off(h, *p))
 			return false;
 		off = true;
 	}
@@ -107,9 +137,10 @@ static void scope_open(struct load_scope *s)
 	harness_config_init(&h, &s->project, p);
 	/* Settings that cannot be read may switch anything on. */
 	EACH (root, h.roots)
-		if (h.errors.n ||
-		    (!root->off && !(root->owner && root->owner->off)))
+		if (h.errors.n || (!root->off && !is_off(&h, root->owner)))
 			add_root(s, root);
+	EACH (root, p->roots)
+		add_unlisted_root(s, &h, *root);
 	EACH (pattern, h.patterns) {
 		if (!h.errors.n && is_switched_off(&h, pattern->path))
 			continue;
@@ -278,4 +309,14 @@ bool scope_has(struct load_scope *s, const struct version *v)
 {
 	return (v->logical_path && is_in_place(s, v->logical_path)) ||
 	       (v->path && scope_has_path(s, v->path));
+}
+
+bool scope_is_bundled(struct load_scope *s, const char *path)
+{
+	if (!s->opened)
+		scope_open(s);
+	EACH (root, s->bundled)
+		if (is_below(path, *root))
+			return true;
+	return false;
 }

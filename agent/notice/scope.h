@@ -23,4 +23,7 @@ void scope_free(struct load_scope *s);
 bool scope_has(struct load_scope *s, const struct version *v);
 bool scope_has_path(struct load_scope *s, const char *path);
 
+/* Is it among the skills that the harness unpacks for itself? */
+bool scope_is_bundled(struct load_scope *s, const char *path);
+
 #endif

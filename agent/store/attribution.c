@@ -314,6 +314,29 @@ void attribution_brought_by(struct store *s, int64_t skill, int64_t version,
 	get_writer(s, "$.brought_by", skill, version, w);
 }
 
+void versions_attributed_late(struct store *s, int64_t seq, int64_t limit,
+			      struct version_ids *out)
+{
+	static const char query[] =
+		"SELECT skill, version FROM entry AS a NOT INDEXED "
+		"WHERE seq > ?1 AND type = 'attribution' "
+		"AND EXISTS (SELECT 1 FROM entry AS b WHERE b.type = 'version' "
+		"AND b.skill = a.skill AND b.version = a.version "
+		"AND b.seq <= ?1) "
+		"AND json_extract(a.body, '$.writer.harness') IS NOT NULL "
+		"AND NOT EXISTS (SELECT 1 FROM entry AS b WHERE b.type = "
+		"a.type "
+		"AND b.skill = a.skill AND b.version = a.version "
+		"AND b.seq <= ?1 "
+		"AND json_extract(b.body, '$.writer.harness') IS NOT NULL) "
+		"ORDER BY seq DESC LIMIT ?2";
+	sqlite3_stmt *q = sql_query(s, query, INT(seq), INT(limit));
+
+	while (sql_row(s, q))
+		PUSH(*out,
+		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
+}
+
 #define INDEX_SELECT "SELECT skill, version FROM mention WHERE seen = ?1 AND "
 /* The character after '/' is '0'. */
 #define BELOW "address > ?2 || '/' AND address < ?2 || '0'"

@@ -141,6 +141,13 @@ struct version_ids {
  */
 void versions_with_limits(struct store *s, struct version_ids *out);
 
+/*
+ * Adds, newest first, the versions that were recorded by entry `seq` and have
+ * been given their first writer since.
+ */
+void versions_attributed_late(struct store *s, int64_t seq, int64_t limit,
+			      struct version_ids *out);
+
 /* The limits that the version's newest attribution met in finding a writer. */
 unsigned attribution_writer_limits(struct store *s, int64_t skill,
 				   int64_t version);

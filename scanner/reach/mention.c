@@ -415,6 +415,8 @@ static void emit(const struct prose_reader *r, enum mention_kind kind,
 
 		m.firm = a.before & (KEYWORD_VERB | KEYWORD_REQUEST) ||
 			 a.next & KEYWORD_SKILL || a.announced || is_call(r, t);
+		m.as_skill = kind == MENTION_PATH || t->sigil ||
+			     (r->keywords | r->topic) & KEYWORD_SKILL;
 	}
 	r->m->report(r->m->context, &m);
 }

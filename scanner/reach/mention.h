@@ -30,6 +30,7 @@ struct mention {
 	size_t line;
 	bool for_person;  /* the line tells a person to type the name */
 	bool firm;	  /* it asks for the skill, and does not only name it */
+	bool as_skill;	  /* it could not be of a script or a tool */
 	uint64_t wording; /* a hash of the line's text */
 };
 

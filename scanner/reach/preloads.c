@@ -20,7 +20,9 @@ static size_t line_of_preload(struct span text, struct span name)
 static void report_names(struct span text, struct span names,
 			 preload_fn *report, void *context)
 {
-	struct mention m = { .kind = MENTION_NAME, .firm = true };
+	struct mention m = { .kind = MENTION_NAME,
+			     .firm = true,
+			     .as_skill = true };
 
 	while (span_cut(&names, ',', &m.text)) {
 		m.text = span_trim(m.text);

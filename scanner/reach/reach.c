@@ -415,7 +415,7 @@ static void on_mention(void *context, const struct mention *m)
 	else if (!names_itself(s->within, text))
 		PUSH(s->out->routes,
 		     (struct route){ verdict, s->file, m->line, m->wording,
-				     m->firm, s->within });
+				     m->firm, m->as_skill, s->within });
 	free(key);
 	free(text);
 }

@@ -30,8 +30,8 @@ struct route {
 	const struct route_verdict *verdict;
 	const char *file;
 	size_t line;
-	uint64_t wording; /* this and the next as in struct mention */
-	bool firm;
+	uint64_t wording; /* these three as in struct mention */
+	bool firm, as_skill;
 	bool in_skill;
 };
 

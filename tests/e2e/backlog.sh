@@ -70,7 +70,7 @@ test_a_stuck_search_holds_nothing_up() {
 	make_skill "$ROOT/bad" "$VACUUM"
 	expect_in "$(skilltrail-hook claude-code --gate <<<'{"hook_event_name": "PreToolUse",
 		"tool_name": "Skill", "tool_input": {"skill": "bad"}}')" '"deny"'
-	expect_in "$(skilltrail-hook claude-code <<<'{"source": "startup"}')" bad
+	expect_in "$(skilltrail-hook codex <<<'{"source": "startup"}')" bad
 	run 0 status
 	expect_in "$OUT" 'Backlog: 4 versions'
 	run 0 blame slow

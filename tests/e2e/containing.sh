@@ -174,7 +174,7 @@ test_no_model_is_given_the_text() {
 	run 1 resolve back
 	expect_in "$OUT" "revocation $ID"
 	expect_not_in "$OUT" "$ORDER"
-	answer=$(skilltrail-hook claude-code <<<'{"hook_event_name": "SessionStart"}')
+	answer=$(skilltrail-hook codex <<<'{"hook_event_name": "SessionStart"}')
 	expect_in "$answer" back
 	expect_not_in "$answer" "$ORDER"
 	run 0 export

@@ -57,7 +57,7 @@ enforcements() {
 
 # usage: notice_in DIR
 notice_in() {
-	json '"cwd":%s,"source":"startup"' "$1" | skilltrail-hook claude-code |
+	json '"cwd":%s,"source":"startup"' "$1" | skilltrail-hook codex |
 		jq -rs '.[0].systemMessage // "nothing"'
 }
 
@@ -390,19 +390,23 @@ test_a_large_skill_is_taken_out_after_its_deferred_search() {
 	await_gone "$ROOT/large"
 }
 
-test_the_notice_tells_of_it_once_and_again_in_its_project() {
+test_the_notice_tells_of_it_once_in_each_project_that_would_load_it() {
 	revoked
 	project
 	mkdir ~/other
-	expect_not_in "$(notice_in ~/other)" removed
+	expect "$(notice_in ~/other)" nothing
 	git switch -q bad
 	run 0 sync
-	OUT=$(notice_in ~/other)
+	expect "$(notice_in ~/other)" nothing
+	OUT=$(notice_in ~/app)
 	expect_in "$OUT" "came back and was taken out: ~/app/.agents/skills/ship (revocation $ID)"
 	expect_not_in "$OUT" removed
-	expect_not_in "$(notice_in ~/other)" 'came back'
-	expect_in "$(notice_in ~/app)" 'came back'
-	expect_not_in "$(notice_in ~/app)" 'came back'
+	expect "$(notice_in ~/app)" nothing
+	cp -r ~/ship "$ROOT"
+	run 0 sync
+	expect_in "$(notice_in ~/other)" 'taken out: ~/.agents/skills/ship'
+	expect_in "$(notice_in ~/app)" 'taken out: ~/.agents/skills/ship'
+	expect "$(notice_in ~/other)" nothing
 }
 
 test_a_file_of_its_pack_that_is_open_for_writing_is_waited_for() {

@@ -109,7 +109,7 @@ comes_back() {
 	expect_in "$OUT" 'a copy of text from tidy-logs'
 	run 0 resolve new
 	expect "$(ask '[.refused[].skill] | @csv' status)" '"log-helper"'
-	expect_in "$(skilltrail-hook claude-code <<<'{}' | jq -r .systemMessage)" \
+	expect_in "$(skilltrail-hook codex <<<'{}' | jq -r .systemMessage)" \
 		'REVOKED content is back as log-helper'
 	revoke tidy-logs
 	expect "$(in_service)" 'innocent new'

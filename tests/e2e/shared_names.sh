@@ -11,8 +11,8 @@ CLAUDE=~/.claude/skills
 # Prints the lines of the notice that tell of changes or of revoked skills.
 notice() {
 	run 0 sync
-	skilltrail-hook claude-code <<<'{"source": "startup"}' |
-		jq -r .systemMessage | search -E 'last notice|REVOKED|updated|finding'
+	skilltrail-hook "${1:-claude-code}" <<<'{"source": "startup"}' |
+		jq -r .systemMessage | search -E 'changed|replaced|removed|REVOKED|finding'
 }
 
 visit() {
@@ -49,7 +49,7 @@ test_revoked_copies_are_named_by_their_paths() {
 	run 0 revoke demo --yes
 	make_skill "$ROOT/demo" "$PURGE"
 	make_skill "$CLAUDE/demo" "$PURGE"
-	expect_in "$(notice)" 'back as demo (~/.agents/skills/demo), demo (~/.claude/skills/demo);'
+	expect_in "$(notice opencode)" 'back as demo (~/.agents/skills/demo), demo (~/.claude/skills/demo);'
 	expect_in "$(skilltrail-hook claude-code --gate <<<'{"hook_event_name": "PreToolUse",
 		"tool_name": "Read", "tool_input": {"file_path": "~/.claude/skills/demo/SKILL.md"}}')" \
 		"'skilltrail resolve ~/.claude/skills/demo'"
@@ -76,7 +76,8 @@ test_worktrees_and_branches_are_no_news() {
 	git checkout -q main
 	expect "$(notice)" ''
 	echo "$TAG" >>.claude/skills/deploy/SKILL.md
-	expect_in "$(notice)" '1 skill changed since the last notice: deploy (~/app/.claude/skills/deploy)'
+	feed_write s ~/app/.claude/skills/deploy/SKILL.md
+	expect_in "$(notice)" '1 skill changed by an agent: deploy (~/app/.claude/skills/deploy)'
 }
 
 # usage: install_kit VERSION LINE
@@ -96,7 +97,7 @@ test_an_update_of_a_packs_commands_is_told() {
 		install_kit $version "$TAG"
 		OUT=$(notice)
 	done
-	expect_in "$OUT" 'pack kit was updated, which changed 1 file;'
+	expect_in "$OUT" 'pack kit was updated from 1.0.0 to 1.1.0: changed go.md;'
 }
 
 test_an_update_and_a_replacement_are_called_that() {
@@ -104,12 +105,12 @@ test_an_update_and_a_replacement_are_called_that() {
 	install_kit 1.0.0 "$TAG"
 	notice >/dev/null
 	install_kit 1.1.0 "$LABEL"
-	expect "$(notice | search -v finding)" "skilltrail: pack kit was updated, which changed 1 skill; see 'skilltrail diff kit'"
+	expect "$(notice | search -v finding)" "skilltrail: pack kit was updated from 1.0.0 to 1.1.0: changed plan; see 'skilltrail diff kit'"
 	run 0 diff kit
 	rm -r ~/.claude/plugins/cache/shop/kit/1.0.0
 	expect "$(notice)" ''
 	make_skill "$ROOT/mine" 'Greet the customer.'
 	echo '{"version":3,"skills":{"mine":{"source":"o/p","sourceType":"git",
 		"sourceUrl":"https://git.example/o/p.git"}}}' >~/.agents/.skill-lock.json
-	expect_in "$(notice)" '1 skill replaced from another source (https://git.example/o/p'
+	expect_in "$(notice codex)" '1 skill replaced from another source (https://git.example/o/p'
 }

@@ -83,7 +83,7 @@ test_one_waiver_serves_each_worktree() {
 # Prints the notice's line on unresolved items, for the user.
 notice() {
 	run 0 sync
-	skilltrail-hook claude-code <<<'{"source": "startup"}' |
+	skilltrail-hook codex <<<'{"source": "startup"}' |
 		jq -r '.systemMessage // ""' | search UNRESOLVED
 }
 

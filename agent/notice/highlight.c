@@ -1,0 +1,133 @@
+#include "agent/notice/highlight.h"
+
+#include "agent/pack/summary.h"
+#include "scanner/base/error.h"
+#include "scanner/base/path.h"
+#include "scanner/base/utf8.h"
+
+/* The bytes of changed files that one notice searches. */
+#define SEARCHED_MAX ((int64_t)MIB / 4)
+/* The files that have not changed are only skimmed, which is so much faster. */
+#define SKIMMING_SPEED 8
+#define SUBJECT_BYTES 60
+
+void highlighter_release(struct highlighter *h)
+{
+	if (h->loaded)
+		trait_rules_release(&h->rules);
+}
+
+static bool has_rules(struct highlighter *h)
+{
+	const char *dir = h->composer->settings->rules_dir;
+
+	if (!h->loaded && trait_rules_load(&h->rules, dir) < 0) {
+		h->failed = true;
+		error_clear();
+	}
+	h->loaded = true;
+	return !h->failed;
+}
+
+static bool can_afford(struct highlighter *h, const struct tree *before,
+		       const struct tree *after)
+{
+	struct tree_pair at = { 0 };
+	int64_t size = 0;
+
+	while (tree_next_pair(&at, before, after))
+		if (at.b && !(at.a && digest_eq(&at.a->hash, &at.b->hash)))
+			size += at.b->size;
+		else if (at.a)
+			size += at.a->size / SKIMMING_SPEED;
+	if (h->searched + size > SEARCHED_MAX)
+		return false;
+	h->searched += size;
+	return true;
+}
+
+static bool is_own_machine(const struct novelty *n)
+{
+	return n->kind == TRAIT_HOST &&
+	       span_in(span_of(n->subject), "localhost 127.0.0.1 0.0.0.0");
+}
+
+/* Findings have their own line, and a program's name says little. */
+static void add_first(struct buf *out, const struct novelties *news)
+{
+	EACH (n, *news) {
+		bool quotes = n->kind == TRAIT_RISKY && n->text && !n->is_file;
+		struct span text =
+			span_trim(span_of(quotes ? n->text : n->subject));
+		size_t size = MIN(text.n, SUBJECT_BYTES);
+
+		if (n->kind == TRAIT_FINDING || n->kind >= TRAIT_PROGRAM ||
+		    n->minor || n->local || is_own_machine(n) ||
+		    (n->changed && n->kind != TRAIT_HOOK))
+			continue;
+		while (size < text.n && utf8_continues(text.p[size]))
+			size--;
+		buf_addf(out, "; %s %s: %.*s%s", n->changed ? "changed" : "new",
+			 trait_kind_name(n->kind), (int)size, text.p,
+			 size < text.n ? "..." : "");
+		return;
+	}
+}
+
+void highlight_update(struct buf *out, struct highlighter *h,
+		      const struct update *u)
+{
+	struct store *s = h->composer->store;
+	struct update_summary summary = { 0 };
+	struct tree before, after;
+
+	if (update_read_trees(u, s, &before, &after) == 0 &&
+	    can_afford(h, &before, &after) && has_rules(h) &&
+	    update_summarize(&summary, s, &h->rules, u) == 0)
+		add_first(out, &summary.news);
+	update_summary_release(&summary);
+	tree_release(&before);
+	tree_release(&after);
+}
+
+static void add_files(struct tree *out, struct store *s,
+		      const struct version *v)
+{
+	struct version_files files = { 0 };
+
+	if (v->skill)
+		version_read_files(s, v, &files);
+	EACH (f, files.tree) {
+		struct tree_file moved = *f;
+		char *path = version_file_path(v, f->path);
+		const char *below =
+			v->work_tree ? path_below(path, v->work_tree) : NULL;
+
+		moved.path = below ? path + (below - path) : path;
+		tree_add(out, &moved);
+		free(path);
+	}
+	version_files_release(&files);
+}
+
+void highlight_items(struct buf *out, struct highlighter *h,
+		     const struct recent_items *items)
+{
+	struct store *s = h->composer->store;
+	struct tree before = { 0 }, after = { 0 };
+	struct novelties news = { 0 };
+
+	EACH (item, *items) {
+		add_files(&before, s, &item->from);
+		add_files(&after, s, &item->to);
+	}
+	tree_sort(&before);
+	tree_sort(&after);
+	if (can_afford(h, &before, &after) && has_rules(h)) {
+		novelties_find(&news, &h->rules, blob_load, s, &before, &after);
+		add_first(out, &news);
+	}
+	novelties_release(&news);
+	tree_release(&before);
+	tree_release(&after);
+}
