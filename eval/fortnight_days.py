@@ -275,6 +275,7 @@ class Fortnight:
             project.path.with_name(f"{project.path.name}-{self._user.day}")])
         self._user.log(f"{top} is added")
         self._home.git(project.path, "worktree", "add", "-qb", "task", top)
+        self._user.new_worktree(project.path, top)
         session = self._start(project, harness, cwd=top, hurried=True).session
         self._work(session)
         if self._chance(0.4):

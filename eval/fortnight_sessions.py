@@ -131,7 +131,8 @@ class ClaudeCode(Session):
 
     def variables(self) -> dict[str, str]:
         return {"CLAUDECODE": "1", "CLAUDE_PROJECT_DIR": str(self.cwd),
-                "CLAUDE_CODE_ENTRYPOINT": self._entrypoint}
+                "CLAUDE_CODE_ENTRYPOINT": self._entrypoint,
+                "CLAUDE_CODE_SESSION_ATTENDED": str(int(not self.headless))}
 
     def prompt(self, text: str) -> None:
         self._record("user", text)

@@ -73,8 +73,8 @@ class User:
     verbose: bool
     day: int = 0
     starts: list[Start] = field(default_factory=list)
-    # Each harness and project that has had a start since its last news.
-    _told: set[tuple[Harness, Path]] = field(default_factory=set)
+    # Each harness, project and checkout that has had a start since its news.
+    _told: set[tuple[Harness, Path, Path]] = field(default_factory=set)
     _routes: set[tuple[str, ...]] = field(default_factory=set)
 
     def log(self, text: str) -> None:
@@ -87,6 +87,11 @@ class User:
         self._told = {key for key in self._told
                       if project and key[1] != project}
 
+    def new_worktree(self, project: Path, top: Path) -> None:
+        """It has no news but what the main checkout has."""
+        self._told |= {(harness, project, top)
+                       for harness, _, cwd in self._told if cwd == project}
+
     def start(self, harness: Harness, project: Path, cwd: Path, *,
               headless: bool = False, hurried: bool = False) -> Start:
         """Unless it is hurried, the watcher has had time to catch up."""
@@ -97,10 +102,10 @@ class User:
             session.harness, session.event(),
             session.variables() | (LONGEST_WAIT if self.untimed else {}))
         start = Start(self.day, session, seconds, notice,
-                      (harness, project) not in self._told)
+                      (harness, project, cwd) not in self._told)
         self.starts.append(start)
         if not (headless or start.late or start.timed_out):
-            self._told.add((harness, project))
+            self._told.add((harness, project, cwd))
         marks = {"headless": headless, "hurried": hurried,
                  "TIMEOUT": start.timed_out, "NEEDLESS": start.needless}
         self.log(", ".join([f"  {session.harness} starts in {cwd}",
