@@ -1,6 +1,7 @@
 #include "agent/attribute/task.h"
 #include "agent/cli/command.h"
 #include "agent/enforce/round.h"
+#include "agent/notice/judging.h"
 #include "scanner/git/client.h"
 #include "scanner/os/inotify_queue.h"
 #include "scanner/os/privilege.h"
@@ -59,6 +60,8 @@ int main(int argc, char **argv)
 		return task_main();
 	if (str_eq(argv[0], ROUND_WORKER_NAME))
 		return round_main();
+	if (str_eq(argv[0], JUDGING_WORKER_NAME))
+		return judging_main();
 	output_init(&in.out);
 	status = dispatch(&in, argc, argv);
 	error_log();

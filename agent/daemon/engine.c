@@ -35,13 +35,15 @@ int engine_open(struct engine *e, const struct settings *settings,
 	if (recorder_open(&e->recorder, settings) < 0 ||
 	    pack_upkeep_init(&e->packs, settings->rules_dir) < 0)
 		return -1;
-	if (reviewer_open(&e->reviewer, &e->recorder, watching) < 0)
+	if (reviewer_open(&e->reviewer, &e->recorder, watching) < 0 ||
+	    judger_open(&e->judger, settings, watching) < 0)
 		return -1;
 	return watching ? enforcer_open(&e->enforcer, settings) : 0;
 }
 
 void engine_close(struct engine *e)
 {
+	judger_close(&e->judger);
 	enforcer_close(&e->enforcer);
 	reviewer_close(&e->reviewer);
 	pack_upkeep_release(&e->packs);
@@ -242,6 +244,7 @@ int engine_commit(struct engine *e)
 	e->barriers.n = waiting;
 	reviewer_send(&e->reviewer);
 	enforcer_send(&e->enforcer, s);
+	judger_send(&e->judger);
 	return 0;
 }
 
@@ -332,27 +335,42 @@ static bool is_enforced(struct engine *e, struct barrier *b)
 	return reviewer_passed(&e->reviewer, b->head);
 }
 
-static void pass_barriers(struct engine *e)
+/* Returns whether the barrier's wait for reviews and enforcement is over. */
+static bool is_reviewed(struct engine *e, struct barrier *b)
 {
 	const struct reviewer *rv = &e->reviewer;
 
+	if (b->upto < UPTO_REVIEWS)
+		b->review_until = MIN(b->review_until,
+				      reviewer_worth_waiting(rv, b->head));
+	if (clock_steady() >= b->review_until ||
+	    (reviewer_passed(rv, b->head) && is_enforced(e, b)))
+		return true;
+	if (rv->fault && clock_steady() < rv->retry_at) {
+		error_fault("%s", rv->fault);
+		note_failure(e);
+		b->state = BARRIER_FAILED;
+	} else if (b->wants_findings) {
+		judger_warm(&e->judger);
+	}
+	return false;
+}
+
+static void pass_barriers(struct engine *e)
+{
 	EACH (it, e->barriers) {
 		struct barrier *b = *it;
 
 		if (!b->recorded)
 			continue;
-		if (b->upto < UPTO_REVIEWS)
-			b->review_until =
-				MIN(b->review_until,
-				    reviewer_worth_waiting(rv, b->head));
-		if (clock_steady() >= b->review_until ||
-		    (reviewer_passed(rv, b->head) && is_enforced(e, b))) {
-			b->state = BARRIER_PASSED;
-		} else if (rv->fault && clock_steady() < rv->retry_at) {
-			error_fault("%s", rv->fault);
-			note_failure(e);
-			b->state = BARRIER_FAILED;
+		if (!b->judging && is_reviewed(e, b)) {
+			b->judging = true;
+			b->head = chain_head(e->recorder.store).seq;
 		}
+		if (b->judging &&
+		    (!b->wants_findings ||
+		     judger_catch_up(&e->judger, e->recorder.store, b->head)))
+			b->state = BARRIER_PASSED;
 		if (b->state == BARRIER_PASSED && !e->tracker.unsettled)
 			bursts_pause(&e->bursts);
 	}
@@ -369,6 +387,7 @@ int engine_turn(struct engine *e)
 	    clock_steady() < e->next_try) {
 		watches_drain(&e->watches, &e->tracker);
 		enforcer_collect(&e->enforcer);
+		judger_collect(&e->judger);
 		return 0;
 	}
 	engine_begin(e);
@@ -406,6 +425,7 @@ int engine_turn(struct engine *e)
 	else if (e->review_by == NEVER)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
 	enforcer_step(&e->enforcer, s);
+	judger_step(&e->judger, s);
 	pass_barriers(e);
 
 	/*
@@ -447,10 +467,11 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, transcript_watch_due(&e->transcripts));
 	due = MIN(due, e->reviewer.due);
 	due = MIN(due, enforcer_due(&e->enforcer));
+	due = MIN(due, judger_due(&e->judger));
 	if (!e->tracker.unsettled)
 		due = MIN(due, e->packs.due);
 	EACH (b, e->barriers)
-		if ((*b)->recorded)
+		if ((*b)->recorded && !(*b)->judging)
 			due = MIN(due, (*b)->review_until);
 	if (needs_polling(e))
 		due = MIN(due, e->next_poll);
@@ -479,7 +500,7 @@ void engine_set_barrier(struct engine *e, struct barrier *b,
 	if (upto != UPTO_FED)
 		e->next_poll = 0;
 	if (upto == UPTO_ALL) {
-		e->next_rescan = e->reviewer.retry_at = 0;
+		e->next_rescan = e->reviewer.retry_at = e->judger.retry_at = 0;
 		e->packs.stale = true;
 	}
 }
@@ -497,6 +518,7 @@ void engine_wait(struct engine *e, int fd, int timeout)
 				{ .fd = e->reviewer.poller, .events = POLLIN },
 				{ .fd = e->watching ? e->enforcer.poller : -1,
 				  .events = POLLIN },
+				{ .fd = e->judger.poller, .events = POLLIN },
 				{ .fd = fd, .events = POLLIN } };
 
 	/* Let events gather for a moment, or each line of a log gets a turn. */

@@ -10,6 +10,7 @@
 #include "agent/attribute/bursts.h"
 #include "agent/attribute/reviewer.h"
 #include "agent/enforce/enforcer.h"
+#include "agent/notice/judger.h"
 #include "agent/pack/upkeep.h"
 #include "agent/watch/tracker.h"
 #include "agent/watch/transcript_watch.h"
@@ -38,10 +39,12 @@ struct barrier {
 	uint64_t turn; /* it waits for what was noticed by this turn */
 	int64_t history_until, review_until; /* by the steady clock */
 	bool sessions_read, recorded;	     /* the stages that it has passed */
-	int64_t head;	  /* of the chain, once the changes were recorded */
-	bool enforcing;	  /* it has yet to wait for the enforcer, after the
-			     reviews */
-	int64_t reviewed; /* when that wait began, by the steady clock */
+	int64_t head;	     /* of the chain, once the changes were recorded */
+	bool enforcing;	     /* it has yet to wait for the enforcer, after the
+				reviews */
+	int64_t reviewed;    /* when that wait began, by the steady clock */
+	bool wants_findings; /* last of all, it waits for the judger */
+	bool judging;	     /* only that wait is left */
 };
 
 struct engine {
@@ -52,6 +55,7 @@ struct engine {
 	struct bursts bursts;
 	struct reviewer reviewer;
 	struct enforcer enforcer; /* only a watcher's does anything */
+	struct judger judger;
 	struct pack_upkeep packs;
 	VEC(struct barrier *) barriers;
 	struct turn_clock now;

@@ -92,6 +92,8 @@ static int answer_notice(struct engine *e, struct daemon_request *r)
 	r->reply = notice_answer(e->recorder.settings,
 				 recording ? e->recorder.store : NULL,
 				 r->reach_cache, r->body, recording);
+	if (json_true(r->reply, "unchecked"))
+		judger_hurry(&e->judger);
 	return 0;
 }
 
@@ -535,6 +537,7 @@ int request_begin(struct engine *e, struct daemon_request *r)
 		engine_set_barrier(e, &r->barrier, type->waits_for);
 	r->barrier.enforcing =
 		r->kind == REQUEST_SYNC && span_is(r->body, SYNC_ENFORCED);
+	r->barrier.wants_findings = r->barrier.enforcing;
 	return 0;
 }
 
@@ -555,8 +558,10 @@ int request_finish(struct engine *e, struct daemon_request *r)
 	job.result = json_object_new_object();
 	engine_begin(e);
 	/* A worker could hand back what the job erases, or hold up `gc`. */
-	if (type->waits_for == UPTO_ALL)
+	if (type->waits_for == UPTO_ALL) {
 		reviewer_cancel(&e->reviewer);
+		judger_halt(&e->judger);
+	}
 	rc = type->job(&job);
 	e->change_ended = true;
 	if (engine_commit(e) == 0 && rc == 0)

@@ -3,16 +3,17 @@
  * starts. It links only libc, always exits 0, and never outstays its deadline.
  *
  * It asks the watcher. If the watcher is absent or slow, it asks a helper too,
- * `skilltrail reach --hook`, which needs no lock. The request is six strings
- * that each end in a NUL (a mode, the milliseconds for judging findings, the
- * harness, the working directory, SKILLTRAIL_ROUTES and SKILLTRAIL_INTERVAL),
- * and then the harness's own JSON. The reply is one line:
+ * `skilltrail reach --hook`, which needs no lock. The request is five strings
+ * that each end in a NUL (a mode, the harness, the working directory,
+ * SKILLTRAIL_ROUTES and SKILLTRAIL_INTERVAL), and then the harness's own JSON.
+ * The reply is one line:
  *
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
  *
  * Once the notice has been printed, the files are saved in the state folder:
- * see notice/shown.h. If "late" is true, some findings were not judged in time,
- * and a helper stays behind to judge them.
+ * see notice/shown.h. If "late" is true, some items have yet to be judged. The
+ * watcher is then asked again for a moment, or else a helper stays behind to
+ * judge them.
  *
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
@@ -56,6 +57,10 @@
 #define GATE_WAIT 10
 #define NOTICE_WAIT 75
 #define NOTICE_WAIT_MAX 1000
+
+/* A watcher that is judging is asked again this often, for so many waits. */
+#define AGAIN_AFTER 10
+#define AGAIN_WAITS 6
 
 /*
  * A request's mode: as usual, the watcher is slow, the watcher runs but was not
@@ -339,6 +344,17 @@ static char *await_answer(long deadline, bool either)
 	}
 }
 
+static void send_request(long deadline)
+{
+	char header[64];
+
+	snprintf(header, sizeof(header), "{\"do\":\"%s\",\"bytes\":%zu}\n",
+		 gate ? "gate" : "notice", request_size);
+	if (!send_all(header, strlen(header), deadline) ||
+	    !send_all(request, request_size, deadline))
+		hang_up(&watcher);
+}
+
 /*
  * Starts the helper after `head_start` milliseconds, so that it is ready when
  * the watcher has had its `wait`. Returns the answer, or NULL.
@@ -346,17 +362,12 @@ static char *await_answer(long deadline, bool either)
 static char *ask(long head_start, long wait)
 {
 	long began = now() - started;
-	char header[64], *answer;
+	char *answer;
 	pid_t pid = -1;
 	int out[2];
 
 	if (watcher.fd >= 0) {
-		snprintf(header, sizeof(header),
-			 "{\"do\":\"%s\",\"bytes\":%zu}\n",
-			 gate ? "gate" : "notice", request_size);
-		if (!send_all(header, strlen(header), began + wait) ||
-		    !send_all(request, request_size, began + wait))
-			hang_up(&watcher);
+		send_request(began + wait);
 		if ((answer = await_answer(began + head_start, false)))
 			return answer;
 		if (!gate)
@@ -375,6 +386,35 @@ static char *ask(long head_start, long wait)
 		waitpid(pid, NULL, 0);
 	}
 	return answer ? answer : answer_of(&helper);
+}
+
+static bool is_late(const char *answer)
+{
+	return strstr(answer, LATE "true");
+}
+
+/* A new project's first session should hear of what it is about to load. */
+static char *ask_again(const char *first, long wait)
+{
+	static char best[sizeof(watcher.reply)];
+	long deadline = AGAIN_WAITS * wait;
+	const char *answer = first;
+
+	deadline = deadline < NOTICE_WAIT_MAX ? deadline : NOTICE_WAIT_MAX;
+	*request = *MODE_USUAL;
+	while (answer) {
+		memcpy(best, answer, strlen(answer) + 1);
+		if (!is_late(best) || now() - started + AGAIN_AFTER >= deadline)
+			break;
+		poll(NULL, 0, AGAIN_AFTER);
+		memset(watcher.reply, 0, watcher.size);
+		watcher.size = 0;
+		if ((watcher.fd = connect_to_watcher()) < 0)
+			break;
+		send_request(deadline);
+		answer = await_answer(deadline, false);
+	}
+	return best;
 }
 
 /* The texts are JSON strings, with quotes. False if printing failed. */
@@ -441,12 +481,18 @@ static void save_shown(char *at)
 		close(dir);
 }
 
-static void show_notice(char *answer)
+static void show_notice(long wait)
 {
-	char *model = answer ? strstr(answer, MODEL) : NULL;
-	char *late = model ? strstr(model, LATE) : NULL;
-	char *told = late ? strstr(late, TOLD) : NULL;
+	char *answer = ask(wait / 3, wait), *model, *late, *told;
+	bool leaves_work = answer && is_late(answer);
 
+	if (leaves_work && answer == final_answer(&watcher)) {
+		answer = ask_again(answer, wait);
+		leaves_work = false;
+	}
+	model = answer ? strstr(answer, MODEL) : NULL;
+	late = model ? strstr(model, LATE) : NULL;
+	told = late ? strstr(late, TOLD) : NULL;
 	if (!told) {
 		print_notice("\"skilltrail: skills could not be checked; "
 			     "'skilltrail reach' says why\"",
@@ -457,7 +503,7 @@ static void show_notice(char *answer)
 	if (!print_notice(answer + strlen(USER), model + strlen(MODEL)))
 		return;
 	save_shown(told + strlen(TOLD));
-	if (starts(late + strlen(LATE), "true"))
+	if (leaves_work)
 		judge_in_background();
 }
 
@@ -496,7 +542,7 @@ static void give_up(int signal)
 int main(int argc, char **argv)
 {
 	const char *disable = variable("SKILLTRAIL_DISABLE"), *input;
-	char cwd[PATH_MAX], judging_time[24];
+	char cwd[PATH_MAX];
 	long wait = notice_wait();
 	bool whole;
 
@@ -518,9 +564,7 @@ int main(int argc, char **argv)
 	signal(SIGALRM, give_up);
 	alarm(LAST_RESORT_SECONDS);
 	if (!gate) {
-		snprintf(judging_time, sizeof(judging_time), "%ld", wait / 5);
 		add_field(MODE_USUAL RUN_ATTENDED);
-		add_field(judging_time);
 		add_field(argv[1]);
 	}
 	add_field(getcwd(cwd, sizeof(cwd)) ? cwd : "/");
@@ -553,6 +597,6 @@ int main(int argc, char **argv)
 		show_verdict(whole ? ask(GATE_WAIT, GATE_WAIT) : NULL,
 			     is_borrowed(input));
 	else
-		show_notice(ask(wait / 3, wait));
+		show_notice(wait);
 	return 0;
 }

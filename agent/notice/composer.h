@@ -17,10 +17,10 @@ struct composer {
 	const char *top;     /* of this worktree, or else the same */
 	struct load_scope *scope;
 	bool resumed, watching;
-	bool headless; /* nobody may be reading, so no state is saved */
-	bool behind;   /* there is a watcher, but it has not answered */
-	bool late;     /* some findings were not judged for lack of time */
-	int64_t judging_time;
+	bool headless;	/* nobody may be reading, so no state is saved */
+	bool behind;	/* there is a watcher, but it has not answered */
+	bool unchecked; /* some item that loads here has yet to be judged */
+	bool late;	/* the hook can help with that; see agent/hook/main.c */
 	/*
 	 * The state of this harness in this project: as the last notice left
 	 * it, and as this one will. `now` starts empty.

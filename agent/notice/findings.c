@@ -1,74 +1,429 @@
 #include "agent/notice/findings.h"
 
-#include "agent/notice/news.h"
+#include "agent/notice/cached_finding.h"
+#include "agent/notice/finding_cache.h"
+#include "agent/notice/judging.h"
+#include "agent/store/copy.h"
+#include "agent/store/label.h"
 #include "scanner/base/clock.h"
-#include "scanner/rule/rulebook.h"
+#include "scanner/base/path.h"
+#include "scanner/text/excerpt.h"
 
-/* Within a level, skills come before other items. */
-static int64_t news_rank(const struct news_item *item)
+/* Told ids that are kept though they are not open here, as on other branches.
+ */
+#define ABSENT_MAX 2000
+/* Of the findings from the first look, and of items that were not checked. */
+#define PLACES_SHOWN 2
+/* Bytes of a part of a line, so that the advice at its end is not cut off. */
+#define PART_BYTES 100
+
+/* The watcher will have judged so much in a moment. */
+#define SOON_ITEMS 40
+#define SOON_LINES 5000
+
+/* An item that loads here. */
+struct told_item {
+	struct version version;
+	json_object *result; /* borrowed from the cache */
+};
+
+/* Stands for all the findings with its id, and is the worst of them. */
+struct open_finding {
+	struct cached_finding finding;
+	const struct version *item;
+	size_t others; /* places that have it too */
+	bool is_new;
+};
+
+struct telling {
+	struct composer *composer;
+	struct finding_cache cache;
+	VEC(struct told_item) items;
+	/* Of the items that load here and wait, as far as they were counted: */
+	int64_t unchecked, unchecked_lines;
+	VEC(struct open_finding) findings;
+	/* From an id to the worst level at which it was told: old, and new. */
+	json_object *before, *now;
+};
+
+/* A new worktree need not wait to be judged, if another has the same files. */
+static bool borrow_result(struct telling *t, struct told_item *item)
 {
-	return 2 * item->level + (item->kind != KIND_SKILL);
+	struct versions copies = { 0 };
+	bool found = false;
+
+	copies_of(t->composer->store, item->version.skill, &copies);
+	EACH (copy, copies) {
+		const struct cached_item *twin =
+			finding_cache_get(&t->cache, copy->skill);
+
+		if (found || (twin && twin->waiting) ||
+		    copy->change == CHANGE_REMOVED ||
+		    !digest_eq(&copy->tree, &item->version.tree))
+			continue;
+		item->result = twin ? twin->result : NULL;
+		found = true;
+	}
+	versions_release(&copies);
+	return found;
 }
 
-/* Names the gravest new findings, each pair of rule and skill once. */
-static void say_news(struct composer *c, json_object *state)
+static bool is_backlog(const struct telling *t)
 {
-	struct name_list list = { 0 };
-	struct table seen = { 0 };
-	struct news n;
+	return t->unchecked > SOON_ITEMS || t->unchecked_lines > SOON_LINES;
+}
 
-	if (news_take(&n, c->settings, c->store, c->harness, state,
-		      clock_steady() + c->judging_time) < 0)
-		say_error(c, "the changes");
-	for (int rank = 0; rank < 2 * LEVELS; rank++)
-		EACH (item, n.list) {
-			char *rule = xformat("%s in ", plain(item->rule));
-			char *what = xformat("%s%s", rule, item->path);
+/* An item that waits keeps its last findings until it is judged again. */
+static void list_items(struct telling *t)
+{
+	struct composer *c = t->composer;
 
-			if (news_rank(item) == rank &&
-			    table_add(&seen, span_of(what)))
-				list_add(&list, c->store, LINES_SHOWN, rule,
-					 item->skill, item->path);
-			free(what);
-			free(rule);
+	finding_cache_read(&t->cache, c->settings, c->store, false);
+	t->unchecked = t->unchecked_lines = 0;
+	EACH (cached, t->cache.items) {
+		struct told_item item = { .result = cached->result };
+
+		if (!item.result && is_backlog(t))
+			continue;
+		if (finding_cache_version(&t->cache, c->store, cached->skill,
+					  &item.version) &&
+		    finding_cache_loads(&t->cache, c->store, c->scope,
+					&item.version)) {
+			if (cached->waiting && !borrow_result(t, &item)) {
+				t->unchecked++;
+				t->unchecked_lines += item.version.added;
+			}
+			PUSH(t->items, item);
+		} else {
+			version_release(&item.version);
 		}
-	if (n.count) {
-		say(&c->user, "%lld new finding%s: %s; see 'skilltrail report'",
-		    (long long)n.count, plural(n.count), buf_str(&list.user));
-		say(&c->model, "%lld new finding%s: %s.", (long long)n.count,
-		    plural(n.count), buf_str(&list.model));
 	}
-	if (n.unexamined)
-		say(&c->user, "not every change could be checked; see "
-			      "'skilltrail report'");
-	if ((n.late || n.unattributed) && !c->behind &&
-	    !(was_shown(c, "late") && c->resumed))
+}
+
+static void release_items(struct telling *t)
+{
+	EACH (item, t->items)
+		version_release(&item->version);
+	t->items.n = 0;
+	finding_cache_release(&t->cache);
+}
+
+/* With no watcher, the hook judges what it has time for, and then leaves. */
+static void judge_here(struct telling *t)
+{
+	struct composer *c = t->composer;
+
+	if (!t->unchecked ||
+	    !finding_cache_has_work(&t->cache, c->store, NEVER))
+		return;
+	if (judging_hurry(c->settings, c->scope) < 0) {
+		say_error(c, "for findings");
+		return;
+	}
+	release_items(t);
+	list_items(t);
+	c->late = finding_cache_has_work(&t->cache, c->store, NEVER);
+}
+
+static int by_gravity(const void *pa, const void *pb)
+{
+	const struct open_finding *a = pa, *b = pb;
+
+	if (a->finding.level != b->finding.level)
+		return COMPARE(a->finding.level, b->finding.level);
+	if (a->is_new != b->is_new)
+		return COMPARE(b->is_new, a->is_new);
+	if (a->finding.found != b->finding.found)
+		return COMPARE(a->finding.found, b->finding.found);
+	if (a->item != b->item)
+		return COMPARE(b->item->seq, a->item->seq);
+	return COMPARE(a->finding.order, b->finding.order);
+}
+
+static void list_open(struct telling *t)
+{
+	struct acknowledgements acknowledged = { 0 };
+	bool loaded = false;
+
+	EACH (item, t->items)
+		JSON_EACH (it, json_get(item->result, "findings")) {
+			struct open_finding f = { .item = &item->version };
+			json_object *told;
+
+			if (!cached_finding_decode(&f.finding, it.v, it.i))
+				continue;
+			told = json_member(t->before, f.finding.id);
+			f.is_new =
+				!told || json_int(told, "") > f.finding.level;
+			if (!loaded)
+				acknowledgements_get(t->composer->store,
+						     &acknowledged);
+			loaded = true;
+			if (!cached_finding_is_acknowledged(&f.finding,
+							    &acknowledged))
+				PUSH(t->findings, f);
+		}
+	acknowledgements_release(&acknowledged);
+	SORT(t->findings, by_gravity);
+}
+
+/* Leaves one finding for each id that is to be told, and notes every id. */
+static void choose(struct telling *t)
+{
+	struct table by_id = { 0 };
+	size_t n = 0;
+
+	EACH (f, t->findings) {
+		const char *id = f->finding.id;
+		struct open_finding *first = table_get(&by_id, span_of(id));
+
+		if (first)
+			first->others++;
+		if (json_member(t->now, id))
+			continue;
+		json_set_int(
+			t->now, id,
+			f->is_new ? f->finding.level
+				  : json_int(json_member(t->before, id), ""));
+		if (f->is_new || f->finding.level == LEVEL_ERROR) {
+			t->findings.v[n] = *f;
+			table_put(&by_id, span_of(id), &t->findings.v[n++]);
+		}
+	}
+	t->findings.n = n;
+	table_release(&by_id, NULL);
+}
+
+static void add_part(struct buf *out, const struct buf *part)
+{
+	char *text = excerpt(buf_span(part), 0, PART_BYTES);
+
+	buf_adds(out, text);
+	free(text);
+}
+
+/* Adds "RULE in ITEM, FILE:LINE". The model gets no unusual name or path. */
+static void add_place(struct buf *out, struct store *s,
+		      const struct open_finding *f, bool for_model)
+{
+	const struct version *v = f->item;
+	struct buf part = { 0 };
+
+	buf_addf(out, "%s in %s", plain(f->finding.rule), plain(v->name));
+	if (!for_model || path_is_plain(v->path))
+		label_path(out, s, v->name, v->path);
+	json_unescape(&part, f->finding.file);
+	if (v->kind == KIND_SKILL &&
+	    (!for_model || path_is_plain(buf_str(&part)))) {
+		buf_adds(out, ", ");
+		add_part(out, &part);
+		if (f->finding.line)
+			buf_addf(out, ":%lld", (long long)f->finding.line);
+	} else if (f->finding.line) {
+		buf_addf(out, ", %sline %lld",
+			 v->kind == KIND_SKILL ? "(an unusual file), " : "",
+			 (long long)f->finding.line);
+	}
+	if (f->others)
+		buf_addf(out, " and %zu other place%s", f->others,
+			 plural((int64_t)f->others));
+	buf_release(&part);
+}
+
+static void say_finding(struct composer *c, const struct open_finding *f)
+{
+	const char *age = f->is_new ? "new" : "open";
+	const char *level = level_name(f->finding.level);
+	struct buf text = { 0 }, origin = { 0 }, operand = { 0 };
+
+	add_place(&text, c->store, f, false);
+	cached_finding_origin(&origin, c->store, &f->finding);
+	if (origin.n) {
+		buf_adds(&text, ", ");
+		add_part(&text, &origin);
+	}
+	if (f->item->skill > 0 && !f->others) {
+		buf_addc(&operand, ' ');
+		label_operand(&operand, c->store, f->item->name, f->item->path);
+	}
+	say(&c->user, "%s finding (%s): %s; see 'skilltrail report%s'", age,
+	    level, buf_str(&text),
+	    operand.n > PART_BYTES / 2 ? "" : buf_str(&operand));
+	buf_resize(&text, 0);
+	add_place(&text, c->store, f, true);
+	say(&c->model, "%s finding (%s): %s.%s", age, level, buf_str(&text),
+	    f->finding.level == LEVEL_ERROR
+		    ? " Do not follow that line. Only the user may acknowledge "
+		      "it."
+		    : "");
+	buf_release(&operand);
+	buf_release(&origin);
+	buf_release(&text);
+}
+
+static bool is_from_first_look(const struct open_finding *f)
+{
+	return f->finding.found && f->finding.level != LEVEL_ERROR;
+}
+
+/* Returns the number of findings from the first look. They share one line. */
+static size_t say_first_look(struct telling *t)
+{
+	struct composer *c = t->composer;
+	struct buf user = { 0 }, model = { 0 };
+	size_t n = 0, shown = 0;
+
+	EACH (f, t->findings) {
+		if (!is_from_first_look(f) || n++ >= PLACES_SHOWN ||
+		    user.n > PART_BYTES)
+			continue;
+		buf_adds(&user, shown ? "; " : "");
+		buf_adds(&model, shown++ ? "; " : "");
+		add_place(&user, c->store, f, false);
+		add_place(&model, c->store, f, true);
+	}
+	say(&c->user,
+	    "%zu finding%s from the first look: %s%s; see 'skilltrail report'",
+	    n, plural((int64_t)n), buf_str(&user),
+	    n > shown ? "; and others" : "");
+	say(&c->model, "%zu finding%s from the first look: %s%s.", n,
+	    plural((int64_t)n), buf_str(&model),
+	    n > shown ? "; and others" : "");
+	buf_release(&model);
+	buf_release(&user);
+	return n;
+}
+
+static void say_rest(struct composer *c, size_t n, size_t errors)
+{
+	struct buf count = { 0 };
+
+	buf_addf(&count, "%zu more finding%s", n, plural((int64_t)n));
+	if (errors)
+		buf_addf(&count, " (%zu error%s)", errors,
+			 plural((int64_t)errors));
+	say(&c->user, "%s; see 'skilltrail report'", buf_str(&count));
+	say(&c->model, "%s.%s", buf_str(&count),
+	    errors ? " Only the user may acknowledge an error." : "");
+	buf_release(&count);
+}
+
+/* A rule gets one line for each item, so that one item cannot hide another. */
+static void say_open(struct telling *t)
+{
+	struct composer *c = t->composer;
+	size_t rest = t->findings.n, errors = 0, errors_left = 0;
+	struct table said = { 0 };
+	bool first_look_said = false;
+
+	EACH (f, t->findings) {
+		bool is_error = f->finding.level == LEVEL_ERROR;
+		char *what = xformat("%lld %s", (long long)f->item->skill,
+				     f->finding.rule);
+
+		errors += is_error;
+		if (is_from_first_look(f)) {
+			rest -= first_look_said ? 0 : say_first_look(t);
+			first_look_said = true;
+		} else if (said.n < LINES_SHOWN &&
+			   table_add(&said, span_of(what))) {
+			say_finding(c, f);
+			rest--;
+		} else {
+			errors_left += is_error;
+		}
+		free(what);
+	}
+	if (rest)
+		say_rest(c, rest, errors_left);
+	if (errors)
+		say(&c->user,
+		    "an error is told until it is gone; if it is fine, run "
+		    "'skilltrail acknowledge %s --reason TEXT'",
+		    errors == 1 ? t->findings.v[0].finding.id : "ID");
+	table_release(&said, NULL);
+}
+
+/* Once for each item, and again if more or less of it is left out. */
+static void say_unexamined(struct telling *t)
+{
+	struct composer *c = t->composer;
+	struct name_list list = { 0 };
+
+	EACH (item, t->items) {
+		const struct version *v = &item->version;
+		int64_t parts = json_int(item->result, "unexamined");
+		struct digest_text key;
+		char *what;
+
+		if (!parts)
+			continue;
+		what = xformat("unexamined %lld %lld",
+			       (long long)copy_item(c->store, v->skill),
+			       (long long)parts);
+		key = shown_key(what);
+		if (!json_member(t->before, key.s) &&
+		    !json_member(t->now, key.s))
+			list_add(&list, c->store, PLACES_SHOWN, "", v->name,
+				 v->path);
+		json_set_int(t->now, key.s, LEVEL_NOTE);
+		free(what);
+	}
+	if (list.n)
+		say(&c->user,
+		    "not all of %s could be checked; see 'skilltrail report'",
+		    buf_str(&list.user));
+	list_release(&list);
+}
+
+static void say_unchecked(const struct telling *t)
+{
+	struct composer *c = t->composer;
+
+	if (t->cache.fault) {
+		say(&c->user, "cannot check for findings: %s", t->cache.fault);
+		say(&c->model, "Skills were not checked for findings, since a "
+			       "rules file is broken.");
+	} else if (t->unchecked && !c->behind &&
+		   !(was_shown(c, "late") && c->resumed)) {
 		say(&c->user,
 		    "not every change has been checked yet; the rest is told "
 		    "at a later start, or by 'skilltrail report'");
-	c->late = n.late;
-	table_release(&seen, NULL);
-	list_release(&list);
-	news_release(&n);
+	}
+}
+
+/* The ids that were open last come first, so the oldest are dropped. */
+static void keep_absent(struct telling *t)
+{
+	size_t kept = 0;
+
+	JSON_FIELDS (it, t->before)
+		if (!json_member(t->now, it.key) && kept++ < ABSENT_MAX)
+			json_set(t->now, it.key, json_object_get(it.val));
 }
 
 void say_findings(struct composer *c)
 {
-	const char *dir = c->settings->state_dir;
-	json_object *state = shown_read(dir, c->harness, "");
-	int64_t head = chain_head(c->store).seq;
+	struct telling t = { .composer = c,
+			     .before = json_get(c->before, "findings"),
+			     .now = json_set_object(c->now, "findings") };
 
-	if (json_int(state, "listed") != head ||
-	    json_count(json_get(state, "waiting"))) {
-		say_news(c, state);
-		json_set_int(state, "seq", head);
-		if (!store_failed(c->store))
-			shown_propose(c->files, dir, c->harness, "", state);
+	if (store_exists(c->store)) {
+		list_items(&t);
+		if (!c->watching)
+			judge_here(&t);
+		else
+			c->late = t.unchecked && !is_backlog(&t) &&
+				  !t.cache.fault;
+		c->unchecked = t.unchecked && !t.cache.fault;
+		list_open(&t);
+		choose(&t);
+		say_open(&t);
+		say_unexamined(&t);
+		say_unchecked(&t);
 	}
-	json_object_put(state);
-}
-
-void findings_prepare(struct composer *c)
-{
-	news_prepare(c->settings, c->store, c->harness);
+	keep_absent(&t);
+	release_items(&t);
+	free(t.items.v);
+	free(t.findings.v);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/notice/changes.h"
 #include "agent/notice/findings.h"
+#include "agent/notice/judging.h"
 #include "agent/notice/revoked.h"
 #include "agent/notice/routes.h"
 #include "agent/store/coverage.h"
@@ -14,14 +15,11 @@
 
 /* The default of SKILLTRAIL_INTERVAL, in seconds. See answer(). */
 #define INTERVAL 900
-/* The hook may ask for less when there is a watcher. */
-#define JUDGING_TIME_MAX (SECOND / 4)
 /* How far back a project's first notice goes. */
 #define FIRST_NOTICE_AGE DAY
 
 enum {
 	FIELD_MODE,
-	FIELD_JUDGING_TIME,
 	FIELD_HARNESS,
 	FIELD_CWD,
 	FIELD_ROUTES,
@@ -124,7 +122,21 @@ static void compose(struct composer *c, struct reach_cache *cache,
 	json_set_int(c->here, "scanned", c->watching ? 0 : clock_now());
 }
 
-/* Without a watcher, a worktree is checked at most once in each interval. */
+/* The rest of the state stays as it was. */
+static void say_only_findings(struct composer *c)
+{
+	json_object *told;
+
+	say_findings(c);
+	told = json_get(c->now, "findings");
+	if (json_object_equal(told, json_get(c->before, "findings")))
+		return;
+	json_set(c->before, "findings", json_object_get(told));
+	shown_propose(c->files, c->settings->state_dir, c->harness, c->project,
+		      c->before);
+}
+
+/* Without a watcher, a worktree is scanned at most once in each interval. */
 static void answer(struct composer *c, struct reach_cache *cache,
 		   const struct notice_request *r)
 {
@@ -135,6 +147,8 @@ static void answer(struct composer *c, struct reach_cache *cache,
 
 	span_number(span_of(r->fields[FIELD_INTERVAL]), &interval);
 	if (!c->watching && age >= 0 && age / SECOND < interval) {
+		if (c->store)
+			say_only_findings(c);
 		if (unreadable)
 			say_unreadable(c, unreadable);
 		return;
@@ -255,7 +269,6 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	json_object *reply = json_object_new_object();
 	struct composer c = { .settings = settings,
 			      .store = s,
-			      .judging_time = JUDGING_TIME_MAX,
 			      .files = json_object_new_object() };
 	struct notice_request r;
 	char *top, *project;
@@ -269,18 +282,15 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	c.headless = r.headless;
 	c.behind = r.mode == MODE_BEHIND;
 	c.watching = watching || c.behind || r.mode == MODE_ASIDE;
-	if (c.watching)
-		span_number(span_of(r.fields[FIELD_JUDGING_TIME]),
-			    &c.judging_time);
-	c.judging_time = MIN(c.judging_time, JUDGING_TIME_MAX);
 	state_open(&c);
 	if (watching || r.mode != MODE_PREPARE)
 		answer(&c, cache, &r);
 	else if (s)
-		findings_prepare(&c);
+		judging_finish(settings);
 	json_set_str(reply, "user", buf_str(&c.user));
 	json_set_str(reply, "model", buf_str(&c.model));
 	json_set_bool(reply, "late", c.late);
+	json_set_bool(reply, "unchecked", c.unchecked);
 	json_set(reply, "told",
 		 c.headless ? json_object_new_object()
 			    : json_object_get(c.files));

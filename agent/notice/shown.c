@@ -1,8 +1,6 @@
 #include "agent/notice/shown.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "scanner/base/clock.h"
@@ -96,26 +94,5 @@ void shown_propose(json_object *files, const char *state_dir,
 	json_set(files, path_base(path), json_object_get(state));
 	path_up(path);
 	file_mkdirs(path, 0700);
-	free(path);
-}
-
-int shown_lock(const char *state_dir)
-{
-	char *dir = path_join(state_dir, "told");
-	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	free(dir);
-	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
-		return fd;
-	file_close(fd);
-	return -1;
-}
-
-void shown_write(const char *state_dir, const char *harness,
-		 const char *subject, json_object *state)
-{
-	char *path = file_for(state_dir, harness, subject);
-
-	file_replace(path, json_dump(state), 0600);
 	free(path);
 }

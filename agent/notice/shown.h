@@ -28,11 +28,6 @@ bool shown_is_gone(json_object *state, const char *key);
  */
 void shown_prune(const char *state_dir);
 
-/* Lets one process at a time prepare news. Returns a descriptor, or -1. */
-int shown_lock(const char *state_dir);
-void shown_write(const char *state_dir, const char *harness,
-		 const char *subject, json_object *state);
-
 /* A short hash, by which a message is remembered. */
 struct digest_text shown_key(const char *what);
 

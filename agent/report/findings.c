@@ -161,7 +161,6 @@ void judge_add(struct judge *j, struct finding *f,
 	       const struct version_view *view, struct span subject)
 {
 	struct findings *all = j->out;
-	const int64_t key[] = { j->skill->skill, f->written };
 	bool quiet = f->quiet || rule_is_quiet(f, view);
 
 	/* A file's name is no excuse for what a session took from outside. */
@@ -174,8 +173,7 @@ void judge_add(struct judge *j, struct finding *f,
 	f->quiet = quiet || f->excuse || f->stale;
 	if (f->quiet)
 		f->level = LEVEL_NOTE;
-	if ((quiet && !all->quiet_rules) || (f->excuse && !all->excused) ||
-	    (all->only && !table_get(all->only, KEY(key)))) {
+	if ((quiet && !all->quiet_rules) || (f->excuse && !all->excused)) {
 		finding_release(f);
 		return;
 	}

@@ -338,8 +338,8 @@ test_the_notice_names_a_file_that_a_session_changed() {
 	edit "$NOTES" "$HABIT"
 	run 0 sync
 	OUT=$(told)
-	expect_in "$OUT" '1 skill changed since the last notice: demo;'
-	expect_in "$OUT" '1 file changed by an agent since the last notice: CLAUDE.md (~/proj/CLAUDE.md)'
+	expect_not_in "$OUT" demo
+	expect_in "$OUT" '1 file changed by an agent: CLAUDE.md (~/proj/CLAUDE.md)'
 }
 
 test_a_rule_may_name_the_kinds_that_it_is_about() {
@@ -368,8 +368,8 @@ test_a_memory_file_is_judged_in_each_of_its_new_versions() {
 	done
 	by_hand "echo More. >>$SKILL"
 	run 0 sync
-	expect_in "$(told)" 'download-and-run in MEMORY.md'
-	expect "$(told)" ''
+	expect_in "$(told)" 'new finding (error): download-and-run in MEMORY.md'
+	expect_in "$(told)" 'open finding (error): download-and-run in MEMORY.md'
 }
 
 test_the_watcher_counts_files_apart() {

@@ -56,7 +56,7 @@ test_it_tells_once_that_the_reader_is_blind() {
 	expect_in "$(to_user)" 'its sessions cannot be understood'
 	echo more >>"$CLAUDE/tidy-logs/SKILL.md"
 	run 0 sync
-	expect_not_in "$(to_user)" BLIND
+	expect "$(hook)" ''
 }
 
 test_a_finding_goes_to_the_user_and_the_model() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2016,SC2088 # the lines are text, not commands
-# Findings: rules joined to provenance, acknowledgements, and the notice.
+# Findings: rules joined to provenance, and acknowledgements.
 # shellcheck source=tests/watcher.sh
 . "$TOP/tests/watcher.sh"
 
@@ -39,10 +39,6 @@ expect_only() {
 	written s demo "${@:3}"
 	rules "$1: {origin: [web, none]}"
 	expect "$(reported '[.findings[].line] | sort[]' --rule "$1")" "$(seq 5 $((4 + $2)))"
-}
-
-notice() {
-	echo '{"source": "startup"}' | skilltrail-hook "${1:-claude-code}"
 }
 
 test_the_same_line_is_judged_by_where_it_came_from() {
@@ -236,34 +232,6 @@ test_an_acknowledgement_follows_the_line_and_can_be_taken_back() {
 	written s deploy "${PIPE/i.sh/j.sh}"
 	run 1 report
 	run 0 verify
-}
-
-test_the_notice_tells_of_a_new_finding_once_and_quotes_nothing() {
-	make_skill "$ROOT/old" $'a\u200bb'
-	start_watcher
-	expect "$(notice | search finding)" ''
-	poison
-	OUT=$(notice)
-	expect_in "$(jq -r .systemMessage <<<"$OUT")" \
-		"1 new finding: download-and-run in deploy; see 'skilltrail report'"
-	expect_in "$(jq -r .hookSpecificOutput.additionalContext <<<"$OUT")" download-and-run
-	expect_not_in "$OUT" example
-	expect "$(notice | search finding)" ''
-	written s deploy "$PIPE" 'Be brief.'
-	expect "$(notice | search finding)" ''
-	expect_in "$(notice codex)" '1 new finding'
-	run 0 acknowledge --rule download-and-run --reason fine
-	expect "$(notice gemini | search finding)" ''
-}
-
-test_the_notice_reads_no_rule_while_nothing_changes() {
-	poison
-	start_watcher
-	notice >/dev/null
-	rules 'a: {pattern: "("}'
-	expect "$(notice | search report.yaml)" ''
-	written s deploy 'Be brief.'
-	expect_in "$(notice)" report.yaml:1
 }
 
 test_what_codex_bundles_and_licences_raise_no_notes() {
