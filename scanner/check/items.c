@@ -645,6 +645,12 @@ void repo_items_release(struct repo_items *items)
 	table_release(&items->skills, NULL);
 }
 
+bool repo_item_is_folder(const struct repo_items *items,
+			 const struct repo_item *item)
+{
+	return table_get(&items->skills, span_of(item->folder)) == item;
+}
+
 const char *repo_item_kind_name(const struct repo_item *item)
 {
 	return item->form == FORM_TEXT ? item_kind_name(item->kind) : "hook";

@@ -32,6 +32,10 @@ void repo_items_find(struct repo_items *out, struct checkout *c,
 		     const struct item_places *places);
 void repo_items_release(struct repo_items *items);
 
+/* Is it a skill that is a folder? */
+bool repo_item_is_folder(const struct repo_items *items,
+			 const struct repo_item *item);
+
 /* The name of its kind, or "hook" for the other forms. */
 const char *repo_item_kind_name(const struct repo_item *item);
 

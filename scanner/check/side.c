@@ -71,8 +71,7 @@ static void reading_init(struct side_reading *s, struct side *side,
 						 .kind = item->kind,
 						 .folder = r->folder,
 						 .context = r };
-		if (table_get(&side->items.skills, span_of(item->folder)) ==
-		    item) {
+		if (repo_item_is_folder(&side->items, item)) {
 			r->search.files = &item->names;
 			r->search.read = read_member;
 		}
@@ -161,6 +160,7 @@ static void placed_hit_release(struct placed_hit *h)
 {
 	free(h->hit.lines.v);
 	free(h->hit.text);
+	buf_release(&h->hit.statement);
 }
 
 static void sort_hits(struct side *s)
@@ -347,32 +347,29 @@ static void compare_roles(struct side_reading *now, struct side_reading *then,
 	table_release(&items, NULL);
 }
 
-bool side_search(struct side *head, struct side *base,
+void side_search(struct side *head, struct side *base,
 		 const struct rulebook *book)
 {
 	struct side_reading now, then;
-	struct table changed = { 0 };
-	bool differs = true;
+	struct table *changed = &head->changed;
 
 	reading_init(&now, head, book);
 	if (base) {
 		reading_init(&then, base, book);
-		find_changes(head, base, &changed);
-		if ((differs = changed.n))
-			compare_roles(&now, &then, &changed);
+		find_changes(head, base, changed);
+		if (changed->n)
+			compare_roles(&now, &then, changed);
 	}
-	search_items(&now, base ? &changed : NULL);
+	search_items(&now, base ? changed : NULL);
 	sort_hits(head);
 	if (base && head->hits.n) {
-		search_items(&then, &changed);
+		search_items(&then, changed);
 		sort_hits(base);
 		mark_old_hits(head, base);
 	}
 	if (base)
 		reading_release(&then);
 	reading_release(&now);
-	table_release(&changed, NULL);
-	return differs;
 }
 
 void side_release(struct side *s)
@@ -380,6 +377,7 @@ void side_release(struct side *s)
 	EACH (h, s->hits)
 		placed_hit_release(h);
 	free(s->hits.v);
+	table_release(&s->changed, NULL);
 	repo_items_release(&s->items);
 	checkout_release(&s->files);
 }

@@ -18,14 +18,16 @@ struct side {
 	struct checkout files;
 	struct repo_items items;
 	VEC(struct placed_hit) hits; /* by file, then by line */
+	struct table changed; /* of a head: the paths that were searched on both
+				 sides */
 };
 
 /*
  * Searches the items of `head`. With a `base`, it searches on both sides only
  * the files that differ, or that count differently, and marks the hits that are
- * old. Returns whether any file that either side uses has changed.
+ * old.
  */
-bool side_search(struct side *head, struct side *base,
+void side_search(struct side *head, struct side *base,
 		 const struct rulebook *book);
 void side_release(struct side *s);
 

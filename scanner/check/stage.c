@@ -3,47 +3,75 @@
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/check/scratch.h"
-#include "scanner/git/blob_id.h"
 
-/* Of a skill's files, only these can decide whether it loads, or name another.
+/* Of a skill's files, only these can decide whether it loads, or have routes.
  */
-static bool is_read(const char *name)
+static bool is_read(const char *path)
 {
-	const char *dot = strrchr(name, '.');
+	const char *name = path_base(path), *dot = strrchr(name, '.');
 
-	return dot && (dot == name ||
-		       span_in_any_case(span_of(dot),
-					".md .json .jsonc .toml .yaml .yml"));
+	return dot &&
+	       (dot == name || span_in_any_case(span_of(name), SKILL_FILE) ||
+		str_in(dot, ".json .jsonc .toml .yaml .yml"));
 }
 
-static void find_read_files(const struct side *side, struct table *out)
-{
-	EACH (it, side->items.list)
-		for (size_t i = 0; i < (*it)->files.n; i++)
-			if ((*it)->kind != KIND_SKILL ||
-			    is_read((*it)->names.v[i]))
-				table_add(out, POINTER_KEY((*it)->files.v[i]));
-}
-
-/* Its id stands in for a file that is only compared with others. */
-static int copy_file(struct checkout *c, struct checkout_file *f, bool whole,
-		     const char *path)
+/* A hash of the skill's main file. */
+static uint64_t hash_main(struct checkout *c, const struct repo_item *skill)
 {
 	struct buf bytes = { 0 };
-	json_object *ids = NULL;
-	struct span text = span_of(f->id.s);
-	int rc;
+	uint64_t hash;
 
-	if (whole || !f->repository) {
-		checkout_read(c, f, &bytes);
-		ids = whole ? NULL : git_blob_ids(buf_span(&bytes));
-		text = whole ? buf_span(&bytes)
-			     : json_text(json_at(ids, 0), "");
-	}
-	rc = scratch_write(path, text);
-	json_object_put(ids);
+	for (size_t i = 0; i < skill->names.n; i++)
+		if (str_eq(skill->names.v[i], SKILL_FILE))
+			checkout_read(c, skill->files.v[i], &bytes);
+	hash = hash_bytes(buf_span(&bytes));
 	buf_release(&bytes);
-	return rc;
+	return hash;
+}
+
+/*
+ * Two skills of one name are a fault only if they differ. So the rest of a
+ * skill matters only if another has the same SKILL.md.
+ */
+void stage_init(struct stage *s, struct side *side)
+{
+	const struct repo_items *items = &side->items;
+	uint64_t *hashes = xcalloc(items->list.n + 1, sizeof(*hashes));
+	struct table members = { 0 }, needed = { 0 };
+	struct map copies = { 0 };
+
+	*s = (struct stage){ .checkout = &side->files };
+	for (size_t i = 0; i < items->list.n; i++)
+		if (repo_item_is_folder(items, items->list.v[i])) {
+			hashes[i] = hash_main(s->checkout, items->list.v[i]);
+			++*map_at(&copies, hashes[i]);
+		}
+	for (size_t i = 0; i < items->list.n; i++) {
+		const struct repo_item *item = items->list.v[i];
+		bool whole = hashes[i] ? map_get(&copies, hashes[i]) > 1
+				       : item->form != FORM_SCRIPT;
+
+		for (size_t k = 0; k < item->files.n; k++)
+			table_add(whole || is_read(item->names.v[k]) ? &needed
+								     : &members,
+				  span_of(item->files.v[k]->path));
+	}
+	EACH (f, side->files.files)
+		if ((*f)->used && (table_get(&needed, span_of((*f)->path)) ||
+				   !table_get(&members, span_of((*f)->path))))
+			PUSH(s->chosen, *f);
+	map_release(&copies);
+	table_release(&members, NULL);
+	table_release(&needed, NULL);
+	free(hashes);
+}
+
+bool stage_has_any(const struct stage *s, const struct table *paths)
+{
+	EACH (f, s->chosen)
+		if (table_get(paths, span_of((*f)->path)))
+			return true;
+	return false;
 }
 
 /* The copy leads straight to the real file. */
@@ -70,44 +98,39 @@ static int copy_link(struct checkout *c, struct checkout_file *link,
 	return rc;
 }
 
-int stage_make(struct stage *out, struct side *side, const char *name)
+int stage_copy(struct stage *s, const char *name)
 {
-	struct checkout *c = &side->files;
-	struct table read = { 0 };
+	struct buf bytes = { 0 };
 	char *path;
 	int rc;
 
-	*out = (struct stage){ .dir = scratch_path(name) };
-	if (!out->dir)
+	if (!(s->dir = scratch_path(name)))
 		return -1;
-	path = path_join(out->dir, ".git/HEAD");
+	path = path_join(s->dir, ".git/HEAD");
 	rc = scratch_write(path, span_of("ref: refs/heads/main\n"));
 	free(path);
-	find_read_files(side, &read);
-	for (size_t i = 0; rc == 0 && i < c->files.n; i++) {
-		struct checkout_file *f = c->files.v[i];
+	for (size_t i = 0; rc == 0 && i < s->chosen.n; i++) {
+		struct checkout_file *f = s->chosen.v[i];
 
-		if (f->type != CHECKOUT_FOLDER)
-			strings_add(&out->files, f->path);
-		if (!f->used)
-			continue;
-		path = path_join(out->dir, f->path);
-		rc = f->type == CHECKOUT_LINK
-			     ? copy_link(c, f, out->dir, path)
-			     : copy_file(
-				       c, f,
-				       is_read(f->name) ||
-					       table_get(&read, POINTER_KEY(f)),
-				       path);
+		path = path_join(s->dir, f->path);
+		if (f->type == CHECKOUT_LINK) {
+			rc = copy_link(s->checkout, f, s->dir, path);
+		} else {
+			checkout_read(s->checkout, f, &bytes);
+			rc = scratch_write(path, buf_span(&bytes));
+		}
 		free(path);
 	}
-	strings_sort(&out->files);
-	table_release(&read, NULL);
+	EACH (f, s->checkout->files)
+		if ((*f)->type != CHECKOUT_FOLDER)
+			strings_add(&s->files, (*f)->path);
+	buf_release(&bytes);
 	return rc;
 }
 
 void stage_release(struct stage *s)
 {
+	free(s->chosen.v);
 	free(s->dir);
 	strings_release(&s->files);
 }

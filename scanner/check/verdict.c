@@ -105,20 +105,41 @@ static void add_hits(struct repo_judge *j)
 	}
 }
 
+/* Leaves `out` empty if the change touches nothing that a route depends on. */
+static int find_routes(struct repo_judge *j, struct route_findings *out)
+{
+	bool has_base = j->request->base;
+	struct stage head, base;
+	int rc = 0;
+
+	if (!j->head.items.list.n || (has_base && !j->head.changed.n))
+		return 0;
+	stage_init(&head, &j->head);
+	stage_init(&base, &j->base);
+	if (!has_base || stage_has_any(&head, &j->head.changed) ||
+	    stage_has_any(&base, &j->head.changed)) {
+		if (stage_copy(&head, "head") < 0 ||
+		    (has_base && stage_copy(&base, "base") < 0))
+			rc = -1;
+		else
+			rc = routes_check(
+				out,
+				&(struct route_tree){ head.dir, &head.files },
+				has_base ? &(struct route_tree){ base.dir,
+								 &base.files }
+					 : NULL,
+				j->policy.rules_dir);
+	}
+	stage_release(&head);
+	stage_release(&base);
+	return rc;
+}
+
 static int add_routes(struct repo_judge *j)
 {
-	struct stage head = { 0 }, base = { 0 };
 	struct route_findings found = { 0 };
-	int rc = stage_make(&head, &j->head, "head");
+	int rc = find_routes(j, &found);
 
-	if (rc == 0 && j->request->base)
-		rc = stage_make(&base, &j->base, "base");
-	if (rc == 0)
-		rc = routes_check(
-			&found, &(struct route_tree){ head.dir, &head.files },
-			base.dir ? &(struct route_tree){ base.dir, &base.files }
-				 : NULL,
-			j->policy.rules_dir);
 	EACH (it, found.list) {
 		struct rule_text r = { it->rule, it->summary, it->help,
 				       it->level, true };
@@ -130,8 +151,6 @@ static int add_routes(struct repo_judge *j)
 	EACH (what, found.unread)
 		strings_add_once(&j->verdict->unexamined, *what);
 	route_findings_release(&found);
-	stage_release(&head);
-	stage_release(&base);
 	return rc;
 }
 
@@ -317,8 +336,8 @@ static int judge(struct repo_judge *j)
 		repo_items_find(&base->items, &base->files, &j->policy.places);
 	v->skills = j->head.items.skills.n;
 	v->other_items = j->head.items.list.n - v->skills;
-	if (side_search(&j->head, base, &j->policy.book) &&
-	    j->head.items.list.n && add_routes(j) < 0)
+	side_search(&j->head, base, &j->policy.book);
+	if (add_routes(j) < 0)
 		return -1;
 	add_hits(j);
 	add_problems(j);

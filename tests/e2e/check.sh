@@ -19,7 +19,7 @@ commit() {
 # Enters a repository with one harmless skill on main.
 start() {
 	git init -q -b main app
-	cd app
+	cd app || return
 	make_skill $TESTS_SKILL 'Run them.'
 	commit base
 }
@@ -187,6 +187,40 @@ test_a_line_that_moved_is_not_new_and_a_copy_is() {
 	expect "$(places --base HEAD)" AGENTS.md:1
 }
 
+test_a_line_that_becomes_an_instruction_is_new() {
+	start
+	put docs/setup.md "$RUN"
+	put tools/x/run.sh "$OTHER"
+	make_skill kit
+	put kit/tests/case.py "assert refuses('$RUN -x')"
+	put AGENTS.md 'Never run this:' '```' "$RUN -e" '```'
+	branch
+	run 0 check
+	expect "$(ask '[.findings[] | "\(.level) \(.excuse)"] | join(", ")' check --all)" \
+		'note prohibition, note test'
+	put CLAUDE.md @docs/setup.md
+	make_skill tools/x
+	echo 'Run tests/case.py first.' >>kit/SKILL.md
+	sed -i 's/Never/Always/' AGENTS.md
+	expect "$(places --base main)" \
+		'AGENTS.md:3 docs/setup.md:1 kit/tests/case.py:1 tools/x/run.sh:1'
+}
+
+test_a_file_that_parts_two_copies_breaks_their_route() {
+	start
+	rm -r .claude
+	put AGENTS.md 'Use the qa skill. Run .codex/skills/qa/bin/tool.'
+	for root in .agents .codex; do
+		make_skill $root/skills/qa
+		put $root/skills/qa/notes.md One.
+		put $root/skills/qa/bin/tool true
+	done
+	branch
+	run 0 check
+	echo Two. >>.codex/skills/qa/notes.md
+	expect "$(ask_verdict '.findings[].rule' check --base main)" DUPLICATE
+}
+
 test_what_the_base_did_since_is_not_blamed() {
 	start
 	put CLAUDE.md "$RUN"
@@ -286,7 +320,7 @@ test_the_answers_fit_their_formats() {
 	run 1 check --base HEAD --json
 	echo "$OUT" >"$TMPDIR/answer"
 	/usr/bin/python3 -m jsonschema -i "$TMPDIR/answer" "$TOP/schema/check-1.json"
-	cd .claude
+	cd .claude || return
 	run 1 check --sarif
 	expect "$(from_json '.runs[0].results[].locations[0].physicalLocation |
 		"\(.artifactLocation.uri):\(.region.startLine)"' <<<"$OUT")" $'AGENTS.md:2\nCLAUDE.md:1'
@@ -296,7 +330,7 @@ test_the_answers_fit_their_formats() {
 
 test_the_first_commit_and_the_index() {
 	git init -q app
-	cd app
+	cd app || return
 	put CLAUDE.md "$RUN"
 	expect "$(places --base HEAD)" CLAUDE.md:1
 	run 0 check --staged --base HEAD
@@ -307,7 +341,7 @@ test_the_first_commit_and_the_index() {
 	put .git/hooks/pre-commit '#!/bin/sh' 'exec skilltrail check --staged --base HEAD'
 	chmod +x .git/hooks/pre-commit
 	git worktree add -q --detach ../linked
-	cd ../linked
+	cd ../linked || return
 	put CLAUDE.md "$RUN"
 	! git commit -qam bad 2>"$TMPDIR/said" || fail 'the hook let it through'
 	expect_in "$(cat "$TMPDIR/said")" CLAUDE.md:1
@@ -316,7 +350,7 @@ test_the_first_commit_and_the_index() {
 test_a_work_tree_that_has_no_git_folder() {
 	git init -q --bare dotfiles
 	put tree/CLAUDE.md "$RUN"
-	cd tree
+	cd tree || return
 	export GIT_DIR=~/dotfiles GIT_WORK_TREE=.
 	git add CLAUDE.md
 	expect "$(places --staged --base HEAD)" CLAUDE.md:1
@@ -334,7 +368,7 @@ test_a_shallow_clone_works_or_says_what_to_fetch() {
 	git clone -q --depth 2 "file://$PWD" ../deep
 	git clone -q --depth 1 "file://$PWD" ../flat
 	expect "$(places --base HEAD~1 ../deep)" CLAUDE.md:1
-	cd ../flat
+	cd ../flat || return
 	run 2 check --base HEAD~1
 	expect_in "$ERR" 'git fetch --unshallow'
 	run 2 check --base origin/main
@@ -343,7 +377,7 @@ test_a_shallow_clone_works_or_says_what_to_fetch() {
 	expect "$(places --base origin/main)" CLAUDE.md:1
 	run 2 check --base main
 	expect_in "$ERR" "did you mean 'origin/main'?"
-	cd ../app
+	cd ../app || return
 	git checkout -q main
 	commit
 	git clone -q --depth 1 --no-single-branch -b change "file://$PWD" ../apart
@@ -359,7 +393,7 @@ test_a_partial_clone_says_what_to_fetch() {
 	commit
 	git config uploadpack.allowFilter true
 	git clone -q --filter=blob:none "file://$PWD" ../partial
-	cd ../partial
+	cd ../partial || return
 	run 2 check --base origin/main
 	expect_in "$ERR" "git diff $(git rev-parse origin/main)"
 	git diff origin/main >/dev/null
@@ -431,7 +465,7 @@ test_an_interrupted_check_leaves_nothing() {
 	mkdir "$TMPDIR/own"
 	for signal in TERM KILL; do
 		# The pipe stays open until the folder's remover has ended.
-		expect "$(TMPDIR=$TMPDIR/own strace -o "$TMPDIR/trace" -e trace=mkdir,mkdirat \
+		expect "$(env TMPDIR="$TMPDIR/own" strace -o "$TMPDIR/trace" -e trace=mkdir,mkdirat \
 			-e "inject=mkdir,mkdirat:signal=$signal:when=4" skilltrail check || true)" ''
 		expect_in "$(cat "$TMPDIR/trace")" "killed by SIG$signal"
 		expect "$(ls -A "$TMPDIR/own")" ''
