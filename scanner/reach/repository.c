@@ -230,14 +230,24 @@ static struct repository_route *route_at(struct survey *s, const char *file,
 	return route;
 }
 
-/* A line may give both a name and a path. The worse outcome counts. */
+/*
+ * A line may give both a name and a path. The worse outcome counts, but a skill
+ * that one of them finds is not gone.
+ */
+static bool outweighs(enum route_state a, enum route_state b)
+{
+	if (a == ROUTE_GONE || b == ROUTE_GONE)
+		return a == ROUTE_GONE ? !b : a != ROUTE_UNSEEN;
+	return a > b;
+}
+
 static void set_outcome(struct survey *s, struct repository_route *route,
 			enum route_state state, const struct route_verdict *v)
 {
 	struct harness_outcomes *by = &route->by[s->harness];
 	struct route_outcome *o = s->installed ? &by->installed : &by->here;
 
-	if (state <= o->state)
+	if (!outweighs(state, o->state))
 		return;
 	free(o->reason);
 	o->state = state;

@@ -212,3 +212,13 @@ test_a_skill_that_only_lists_another_is_blamed_only_for_a_change() {
 	rm -r .claude/skills/style
 	expect_brought 'GONE .claude/skills/tests/SKILL.md:6'
 }
+
+test_a_line_may_give_both_the_name_and_the_path_of_a_shipped_skill() {
+	skills skills/{plan,review}
+	echo 'Use the [`review`](skills/review/SKILL.md) skill.' >CLAUDE.md
+	save
+	rm -r skills/plan
+	expect_brought ''
+	rm -r skills/review
+	expect_brought 'GONE CLAUDE.md:1'
+}
