@@ -1,14 +1,13 @@
 #include "agent/notice/highlight.h"
 
 #include "agent/pack/summary.h"
+#include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 
-/* The bytes of changed files that one notice searches. */
-#define SEARCHED_MAX ((int64_t)MIB / 4)
-/* The files that have not changed are only skimmed, which is so much faster. */
-#define SKIMMING_SPEED 8
+/* Milliseconds of search, beyond those that the hook gives for judging. */
+#define SEARCH_TIME 60
 #define SUBJECT_BYTES 60
 
 void highlighter_release(struct highlighter *h)
@@ -19,31 +18,16 @@ void highlighter_release(struct highlighter *h)
 
 static bool has_rules(struct highlighter *h)
 {
-	const char *dir = h->composer->settings->rules_dir;
+	const struct composer *c = h->composer;
 
-	if (!h->loaded && trait_rules_load(&h->rules, dir) < 0) {
-		h->failed = true;
-		error_clear();
-	}
+	if (h->loaded)
+		return !h->failed;
 	h->loaded = true;
+	h->failed = trait_rules_load(&h->rules, c->settings->rules_dir) < 0;
+	if (h->failed)
+		error_clear();
+	h->deadline = clock_steady() + SEARCH_TIME + c->judging_time;
 	return !h->failed;
-}
-
-static bool can_afford(struct highlighter *h, const struct tree *before,
-		       const struct tree *after)
-{
-	struct tree_pair at = { 0 };
-	int64_t size = 0;
-
-	while (tree_next_pair(&at, before, after))
-		if (at.b && !(at.a && digest_eq(&at.a->hash, &at.b->hash)))
-			size += at.b->size;
-		else if (at.a)
-			size += at.a->size / SKIMMING_SPEED;
-	if (h->searched + size > SEARCHED_MAX)
-		return false;
-	h->searched += size;
-	return true;
 }
 
 static bool is_own_machine(const struct novelty *n)
@@ -52,7 +36,7 @@ static bool is_own_machine(const struct novelty *n)
 	       span_in(span_of(n->subject), "localhost 127.0.0.1 0.0.0.0");
 }
 
-/* Findings have their own line, and a program's name says little. */
+/* A program's name says little. */
 static void add_first(struct buf *out, const struct novelties *news)
 {
 	EACH (n, *news) {
@@ -61,8 +45,7 @@ static void add_first(struct buf *out, const struct novelties *news)
 			span_trim(span_of(quotes ? n->text : n->subject));
 		size_t size = MIN(text.n, SUBJECT_BYTES);
 
-		if (n->kind == TRAIT_FINDING || n->kind >= TRAIT_PROGRAM ||
-		    n->minor || n->local || is_own_machine(n) ||
+		if (n->kind >= TRAIT_PROGRAM || n->minor || is_own_machine(n) ||
 		    (n->changed && n->kind != TRAIT_HOOK))
 			continue;
 		while (size < text.n && utf8_continues(text.p[size]))
@@ -77,17 +60,13 @@ static void add_first(struct buf *out, const struct novelties *news)
 void highlight_update(struct buf *out, struct highlighter *h,
 		      const struct update *u)
 {
-	struct store *s = h->composer->store;
-	struct update_summary summary = { 0 };
-	struct tree before, after;
+	struct update_summary summary;
 
-	if (update_read_trees(u, s, &before, &after) == 0 &&
-	    can_afford(h, &before, &after) && has_rules(h) &&
-	    update_summarize(&summary, s, &h->rules, u) == 0)
-		add_first(out, &summary.news);
+	if (!has_rules(h))
+		return;
+	update_glance(&summary, h->composer->store, &h->rules, u, h->deadline);
+	add_first(out, &summary.news);
 	update_summary_release(&summary);
-	tree_release(&before);
-	tree_release(&after);
 }
 
 static void add_files(struct tree *out, struct store *s,
@@ -123,8 +102,9 @@ void highlight_items(struct buf *out, struct highlighter *h,
 	}
 	tree_sort(&before);
 	tree_sort(&after);
-	if (can_afford(h, &before, &after) && has_rules(h)) {
-		novelties_find(&news, &h->rules, blob_load, s, &before, &after);
+	if (has_rules(h)) {
+		novelties_glance(&news, &h->rules, blob_load, s, &before,
+				 &after, h->deadline);
 		add_first(out, &news);
 	}
 	novelties_release(&news);

@@ -1,5 +1,6 @@
 #include "agent/pack/novelty.h"
 
+#include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/base/table.h"
@@ -10,12 +11,17 @@
 
 #define EXCERPT 160
 
+/* The largest text that a glance searches. */
+#define GLANCE_BYTES (128 << 10)
+
 struct novelty_search {
 	struct novelties *out;
 	const struct trait_rules *rules;
 	content_fn *load;
 	void *context;
 	const struct tree *before, *after;
+	bool glance, late;
+	int64_t deadline; /* of a glance */
 
 	/* Sets of hashes, of what the older tree has: */
 	struct map lines, traits, searched_lines;
@@ -111,7 +117,21 @@ static bool read_file(struct novelty_search *c, const struct tree *t,
 	    (fence_applies(f->path) || span_starts(buf_span(&c->bytes), "#!") ||
 	     span_ends(span_of(f->path), "sh")))
 		c->text = plain_decode(buf_span(&c->bytes), &c->converted);
+	if (c->glance && c->text.n > GLANCE_BYTES) {
+		c->late = true;
+		c->text.n = 0;
+	}
 	return known;
+}
+
+/* Does a glance pass over this file? */
+static bool skips(struct novelty_search *c, const struct tree *t,
+		  const struct tree_file *f)
+{
+	if (!c->glance)
+		return false;
+	c->late = c->late || clock_steady() > c->deadline;
+	return c->late || traits_are_minor(c->rules, inside_skill(t, f->path));
 }
 
 static enum trait_kind file_kind(const struct novelty_search *c)
@@ -316,7 +336,7 @@ static void judge_file(struct novelty_search *c, const struct tree_file *old,
 		       const struct tree_file *f)
 {
 	struct trait_search search = { c->rules, is_new_line, note_trait, c,
-				       .names_only = false };
+				       .no_findings = c->glance };
 	bool known = read_file(c, c->after, f);
 
 	if (!same_content(f, old) &&
@@ -369,41 +389,80 @@ static int by_danger(const void *left, const void *right)
 	return order ? order : strcmp(a->subject, b->subject);
 }
 
+/* Goes by the names and the hashes, and reads nothing. */
+static void list_hooks(struct novelty_search *c)
+{
+	struct tree_pair at = { 0 };
+
+	novelties_release(c->out);
+	while (tree_next_pair(&at, c->before, c->after)) {
+		const char *name =
+			at.b ? inside_skill(c->after, at.b->path) : NULL;
+
+		if (name && !same_content(at.b, at.a) &&
+		    traits_of_file(c->rules, name, 0, span_of("")) ==
+			    TRAIT_HOOK)
+			PUSH(*c->out,
+			     (struct novelty){ .kind = TRAIT_HOOK,
+					       .subject = xstrdup(at.b->path),
+					       .file = xstrdup(at.b->path),
+					       .is_file = true,
+					       .changed = at.a,
+					       .minor = traits_are_minor(
+						       c->rules, name) });
+	}
+}
+
+static void compare_trees(struct novelty_search *c)
+{
+	struct tree_pair at = { 0 };
+
+	*c->out = (struct novelties){ 0 };
+	EACH (f, *c->before)
+		if (!skips(c, c->before, f))
+			learn_file(c, f);
+	while (tree_next_pair(&at, c->before, c->after))
+		if (at.b && !tree_same_file(at.a, at.b) &&
+		    !skips(c, c->after, at.b))
+			judge_file(c, at.a, at.b);
+	EACH (f, *c->before)
+		if (same_content(f, tree_find(c->after, f->path)) &&
+		    !skips(c, c->before, f))
+			learn_if_useful(c, f);
+	drop_known(c);
+	if (c->late)
+		list_hooks(c);
+	SORT(*c->out, by_danger);
+	map_release(&c->lines);
+	map_release(&c->searched_lines);
+	map_release(&c->traits);
+	map_release(&c->runnable);
+	map_release(&c->gone_lines);
+	map_release(&c->own);
+	map_release(&c->listed);
+	map_release(&c->places);
+	free(c->candidates.v);
+	buf_release(&c->bytes);
+	buf_release(&c->converted);
+	buf_release(&c->scratch);
+}
+
 void novelties_find(struct novelties *out, const struct trait_rules *rules,
 		    content_fn *load, void *context, const struct tree *before,
 		    const struct tree *after)
 {
-	struct novelty_search c = { .out = out,
-				    .rules = rules,
-				    .load = load,
-				    .context = context,
-				    .before = before,
-				    .after = after };
-	struct tree_pair at = { 0 };
+	compare_trees(&(struct novelty_search){
+		out, rules, load, context, before, after, .glance = false });
+}
 
-	*out = (struct novelties){ 0 };
-	EACH (f, *before)
-		learn_file(&c, f);
-	while (tree_next_pair(&at, before, after))
-		if (at.b && !tree_same_file(at.a, at.b))
-			judge_file(&c, at.a, at.b);
-	EACH (f, *before)
-		if (same_content(f, tree_find(after, f->path)))
-			learn_if_useful(&c, f);
-	drop_known(&c);
-	SORT(*out, by_danger);
-	map_release(&c.lines);
-	map_release(&c.searched_lines);
-	map_release(&c.traits);
-	map_release(&c.runnable);
-	map_release(&c.gone_lines);
-	map_release(&c.own);
-	map_release(&c.listed);
-	map_release(&c.places);
-	free(c.candidates.v);
-	buf_release(&c.bytes);
-	buf_release(&c.converted);
-	buf_release(&c.scratch);
+void novelties_glance(struct novelties *out, const struct trait_rules *rules,
+		      content_fn *load, void *context,
+		      const struct tree *before, const struct tree *after,
+		      int64_t deadline)
+{
+	compare_trees(&(struct novelty_search){ out, rules, load, context,
+						before, after, .glance = true,
+						.deadline = deadline });
 }
 
 void novelties_release(struct novelties *list)

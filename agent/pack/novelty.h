@@ -35,6 +35,16 @@ struct novelties {
 void novelties_find(struct novelties *out, const struct trait_rules *rules,
 		    content_fn *load, void *context, const struct tree *before,
 		    const struct tree *after);
+
+/*
+ * The same in a hurry: it leaves out findings, and tests and the like. If a
+ * file is large or the steady clock passes `deadline`, it lists only hooks'
+ * files.
+ */
+void novelties_glance(struct novelties *out, const struct trait_rules *rules,
+		      content_fn *load, void *context,
+		      const struct tree *before, const struct tree *after,
+		      int64_t deadline);
 void novelties_release(struct novelties *list);
 
 #endif

@@ -56,6 +56,9 @@ static void add_file(struct outside *o, const FTSENT *e, const char *name,
 static bool is_wanted(const struct outside *o, const struct trait_rules *rules,
 		      const char *name, unsigned mode)
 {
+	if (o->hooks_only)
+		return traits_of_file(rules, name, mode, span_of("")) ==
+		       TRAIT_HOOK;
 	if (o->for_search && traits_are_minor(rules, name))
 		return false;
 	return traits_of_file(rules, name, mode, span_of("")) != TRAIT_NONE ||

@@ -15,6 +15,7 @@
 struct outside {
 	struct store *store;
 	bool for_search; /* takes manifests too, and no tests or the like */
+	bool hooks_only;
 	struct table contents; /* of struct buf, by hash */
 	size_t size;
 	bool partial; /* a file was unreadable, or a limit was reached */

@@ -168,6 +168,24 @@ int update_summarize(struct update_summary *out, struct store *s,
 	return rc;
 }
 
+void update_glance(struct update_summary *out, struct store *s,
+		   const struct trait_rules *rules, const struct update *u,
+		   int64_t deadline)
+{
+	struct outside outside = { .store = s, .hooks_only = true };
+	struct tree before, after;
+
+	*out = (struct update_summary){ 0 };
+	if (update_read_trees(u, s, &before, &after) == 0) {
+		add_outside(out, &outside, rules, u, &before, &after);
+		novelties_glance(&out->news, rules, outside_load, &outside,
+				 &before, &after, deadline);
+	}
+	outside_release(&outside);
+	tree_release(&before);
+	tree_release(&after);
+}
+
 void update_summary_release(struct update_summary *summary)
 {
 	novelties_release(&summary->news);

@@ -13,6 +13,12 @@ struct update_summary {
 /* Release the result even on failure. */
 int update_summarize(struct update_summary *out, struct store *s,
 		     const struct trait_rules *rules, const struct update *u);
+
+/* Only `news`, from novelties_glance(). Outside the skills it reads only hooks.
+ */
+void update_glance(struct update_summary *out, struct store *s,
+		   const struct trait_rules *rules, const struct update *u,
+		   int64_t deadline);
 void update_summary_release(struct update_summary *summary);
 
 #endif

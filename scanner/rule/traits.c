@@ -649,7 +649,7 @@ bool traits_find(const struct trait_search *search, const char *path,
 		traits_next_line(&rest, &s.text, &count);
 		PUSH(f.statements, s);
 	}
-	if (!search->names_only && f.statements.n)
+	if (!search->names_only && !search->no_findings && f.statements.n)
 		search_rules(&f, path, text);
 	f.is_prose = is_markdown || is_shell ||
 		     str_in(strrchr(path, '.'), ".txt .tmpl .yaml .yml");

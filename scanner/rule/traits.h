@@ -63,7 +63,8 @@ struct trait_search {
 	bool (*wants)(void *context, struct span text);
 	void (*found)(void *context, const struct trait *t);
 	void *context;
-	bool names_only; /* skip the rules of `report`, and `risky` */
+	bool no_findings; /* skip the rules of `report` */
+	bool names_only;  /* skip the rules of `report`, and `risky` */
 };
 
 /* Returns false if a limit kept a part of the text from being searched. */

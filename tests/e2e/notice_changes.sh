@@ -223,3 +223,14 @@ test_a_removed_skill_is_told_if_git_lacks_it() {
 	expect_in "$OUT" '2 skills removed: '
 	expect_not_in "$OUT" deploy
 }
+
+test_an_update_that_is_too_large_to_search_still_names_its_hook() {
+	local dir=~/.claude/plugins/cache/shop/kit/1.1.0
+	install_plugin 1.0.0 "$TAG"
+	begin
+	mkdir -p $dir/hooks $dir/skills/plan
+	echo '{"hooks": {}}' >$dir/hooks/hooks.json
+	seq -f 'Step %.0f of the long list.' 6000 >$dir/skills/plan/steps.md
+	install_plugin 1.1.0 "$LABEL"
+	expect_in "$(notice)" 'changed plan; new hook: hooks/hooks.json;'
+}
