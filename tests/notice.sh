@@ -8,12 +8,12 @@
 export SKILLTRAIL_INTERVAL=0 CLAUDE=$HOME/.claude/skills PROJECT=$HOME/app
 
 # usage: notice [DIR [HARNESS]]
-# Prints what the user is told, but for findings and whether a watcher runs.
+# Prints what the user is told, but for whether a watcher runs.
 notice() {
 	(cd "${1:-.}" && skilltrail sync)
 	json '"cwd":%s,"source":"startup"' "$(realpath "${1:-.}")" |
 		skilltrail-hook "${2:-claude-code}" | jq -r '.systemMessage // empty' |
-		sed 's/^skilltrail: //' | search -vE '^nothing is being recorded|finding|be(en)? checked'
+		sed 's/^skilltrail: //' | search -v '^nothing is being recorded'
 }
 
 commit() {

@@ -16,8 +16,8 @@
 
 /* The items' names by what became of them, each name once. */
 struct change_names {
-	struct strings names[SKILL_SAME + 1];
-	size_t skills[SKILL_SAME + 1]; /* which come first */
+	struct strings names[SKILL_SAME];
+	size_t skills[SKILL_SAME]; /* which come first */
 };
 
 /* Adds "a", "a and b", "a, b and c", or "a, b, c and 2 more". */
@@ -50,6 +50,22 @@ static void tally_add(struct change_names *t, enum skill_change change,
 		names->v[count] = *place;
 		*place = name;
 	}
+}
+
+/* Either version may be all zeros. To a harness, a new name is a new item. */
+static void tally_change(struct change_names *t, const struct version *from,
+			 const struct version *to)
+{
+	bool stays = to->skill && to->change != CHANGE_REMOVED;
+
+	if (from->skill && stays && str_eq(from->name, to->name)) {
+		tally_add(t, SKILL_CHANGED, to);
+		return;
+	}
+	if (from->skill)
+		tally_add(t, SKILL_REMOVED, from);
+	if (stays)
+		tally_add(t, SKILL_ADDED, to);
 }
 
 /* Returns "added a; changed b and c", to be freed, and releases the tally. */
@@ -102,11 +118,7 @@ static void say_pull(struct composer *c, struct highlighter *h,
 	char *what;
 
 	EACH (item, pull->items)
-		tally_add(&tally,
-			  !item->from.skill		      ? SKILL_ADDED
-			  : item->to.change == CHANGE_REMOVED ? SKILL_REMOVED
-							      : SKILL_CHANGED,
-			  &item->to);
+		tally_change(&tally, &item->from, &item->to);
 	what = tally_finish(&tally);
 	path_abbreviate(&text, pull->place);
 	add_authors(&text, c->store, &pull->items);
@@ -159,7 +171,9 @@ static bool say_update(struct composer *c, struct highlighter *h,
 	bool told;
 
 	EACH (skill, u->skills)
-		tally_add(&tally, skill->change, updated_version(skill));
+		if (skill->change != SKILL_SAME &&
+		    skill->change != SKILL_REPLACED)
+			tally_change(&tally, &skill->from, &skill->to);
 	what = tally_finish(&tally);
 	highlight_update(&highlight, h, u);
 	if ((told = *what || highlight.n)) {
@@ -213,6 +227,12 @@ static void say_items(struct composer *c, const struct recent_items *items,
 		list_add(&list, c->store, NAMES_SHOWN, "", item->to.name,
 			 item->to.path);
 	}
+	/* The command has the path twice already. */
+	if (items->n == 1 && items->v->from.skill &&
+	    items->v->from.number != items->v->to.previous) {
+		buf_resize(&list.user, 0);
+		buf_adds(&list.user, plain(items->v->to.name));
+	}
 	label_count(&number, count);
 	point_to_items(&commands, c->store, items);
 	say_see(&c->user, buf_str(&commands), "%s %s%s: %s", buf_str(&number),
@@ -238,6 +258,20 @@ static void say_replaced(struct composer *c, const struct recent_group *g)
 	buf_release(&source);
 }
 
+static const char *verb_of(const struct recent_items *written)
+{
+	size_t added = 0, removed = 0;
+
+	EACH (item, *written) {
+		added += !item->from.skill;
+		removed += item->to.change == CHANGE_REMOVED;
+	}
+	if (removed == written->n)
+		return "removed by an agent";
+	return added == written->n ? "added by an agent"
+				   : "changed by an agent";
+}
+
 void say_changes(struct composer *c)
 {
 	struct recent_changes r;
@@ -246,7 +280,7 @@ void say_changes(struct composer *c)
 	EACH (g, r.replaced)
 		say_replaced(c, g);
 	say_arrivals(c, &r);
-	say_items(c, &r.written, "changed by an agent", "");
+	say_items(c, &r.written, verb_of(&r.written), "");
 	say_items(c, &r.removed, "removed", "");
 	recent_release(&r);
 }

@@ -6,8 +6,7 @@
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
 
-/* Milliseconds of search, beyond those that the hook gives for judging. */
-#define SEARCH_TIME 60
+#define SEARCH_TIME (SECOND / 5)
 #define SUBJECT_BYTES 60
 
 void highlighter_release(struct highlighter *h)
@@ -26,7 +25,8 @@ static bool has_rules(struct highlighter *h)
 	h->failed = trait_rules_load(&h->rules, c->settings->rules_dir) < 0;
 	if (h->failed)
 		error_clear();
-	h->deadline = clock_steady() + SEARCH_TIME + c->judging_time;
+	/* The hook will ask again, and judging needs the time more. */
+	h->deadline = c->late ? 0 : clock_steady() + SEARCH_TIME;
 	return !h->failed;
 }
 
@@ -34,6 +34,13 @@ static bool is_own_machine(const struct novelty *n)
 {
 	return n->kind == TRAIT_HOST &&
 	       span_in(span_of(n->subject), "localhost 127.0.0.1 0.0.0.0");
+}
+
+/* A sentence that names a command may forbid it, and reads badly when cut. */
+static bool is_prose(struct span line)
+{
+	return !line.n || !is_lower(*line.p) || span_has(line, "`") ||
+	       span_ends(line, ".");
 }
 
 /* A program's name says little. */
@@ -46,6 +53,7 @@ static void add_first(struct buf *out, const struct novelties *news)
 		size_t size = MIN(text.n, SUBJECT_BYTES);
 
 		if (n->kind >= TRAIT_PROGRAM || n->minor || is_own_machine(n) ||
+		    (quotes && is_prose(text)) ||
 		    (n->changed && n->kind != TRAIT_HOOK))
 			continue;
 		while (size < text.n && utf8_continues(text.p[size]))

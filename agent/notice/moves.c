@@ -151,7 +151,8 @@ static void list_changed(struct file_id_list *out, struct store *s,
 	struct version_files before = { 0 }, after = { 0 };
 	struct tree_pair at = { 0 };
 
-	if (previous->skill)
+	/* To git, every file of an item that has moved is new. */
+	if (str_eq(previous->path, v->path))
 		version_read_files(s, previous, &before);
 	version_read_files(s, v, &after);
 	while (out->n < FILES_MAX &&

@@ -347,8 +347,9 @@ static bool is_lost(struct sorting *s, const struct version *removal)
 		const struct pack *pack =
 			pack_of(&s->tenures, last.skill, last.number);
 
-		lost = !(pack && (pack->record || is_installed_clone(&last))) &&
-		       !git_has(s->store, &last);
+		lost = !(pack &&
+			 (pack->record || pack_member_of(pack, last.skill))) &&
+		       !is_installed_clone(&last) && !git_has(s->store, &last);
 	}
 	version_release(&latest);
 	version_release(&last);

@@ -1,5 +1,7 @@
 #include "agent/notice/scope.h"
 
+#include <unistd.h>
+
 #include "scanner/base/error.h"
 #include "scanner/base/path.h"
 #include "scanner/git/layout.h"
@@ -14,7 +16,8 @@ struct load_scope {
 	struct documents documents;
 	struct project project;
 	const char *top; /* of the work tree, or else the working directory */
-	struct strings roots, bundled;
+	struct strings roots;
+	struct strings bundled, added; /* roots, by their real paths */
 	struct file_patterns files;
 	struct file_patterns places; /* all of those, as spelled and as real */
 	struct strings nested;	     /* patterns, relative to `top` */
@@ -39,6 +42,7 @@ void scope_free(struct load_scope *s)
 	documents_release(&s->documents);
 	strings_release(&s->roots);
 	strings_release(&s->bundled);
+	strings_release(&s->added);
 	file_patterns_release(&s->files);
 	file_patterns_release(&s->places);
 	strings_release(&s->nested);
@@ -72,7 +76,7 @@ static void add_root(struct load_scope *s, const struct harness_root *root)
 	else
 		strings_add(&s->roots, root->path);
 	if (str_eq(root->layout.group, "bundled"))
-		strings_add(&s->bundled, root->path);
+		PUSH(s->bundled, path_real(root->path));
 	free(all);
 }
 
@@ -117,6 +121,17 @@ static bool is_switched_off(const struct harness_config *h, const char *path)
 	return off;
 }
 
+/* A file such as AGENTS.md may be read only where another is missing. */
+static bool is_passed_over(const struct harness_config *h, const char *path)
+{
+	const struct instructions *in = &h->profile->loading.files.instructions;
+	const char *name = path_base(path);
+
+	return (strings_has(&in->fallback, name) ||
+		(in->first_only && strings_has(&in->project, name))) &&
+	       !strings_has(&h->instructions, path) && access(path, F_OK) == 0;
+}
+
 static void scope_open(struct load_scope *s)
 {
 	const struct profile *p = NULL;
@@ -134,6 +149,10 @@ static void scope_open(struct load_scope *s)
 	s->top = s->project.top < s->project.dirs.n
 			 ? s->project.dirs.v[s->project.top]
 			 : s->cwd;
+	EACH (root, s->settings->roots)
+		PUSH(s->added, path_real(*root));
+	if (s->settings->hosted_root)
+		PUSH(s->added, path_real(s->settings->hosted_root));
 	harness_config_init(&h, &s->project, p);
 	/* Settings that cannot be read may switch anything on. */
 	EACH (root, h.roots)
@@ -142,7 +161,8 @@ static void scope_open(struct load_scope *s)
 	EACH (root, p->roots)
 		add_unlisted_root(s, &h, *root);
 	EACH (pattern, h.patterns) {
-		if (!h.errors.n && is_switched_off(&h, pattern->path))
+		if (!h.errors.n && (is_switched_off(&h, pattern->path) ||
+				    is_passed_over(&h, pattern->path)))
 			continue;
 		add_place(s, pattern->kind, pattern->path);
 		file_patterns_add(&s->files, pattern->kind, pattern->path);
@@ -197,25 +217,29 @@ static bool is_nested(const struct load_scope *s, const char *path)
 
 static bool is_below(const char *path, const char *root)
 {
-	char *real = path_real(root), *start = path_match_start(real, path);
+	char *start = path_match_start(root, path);
 	bool below = start;
 
 	free(start);
-	free(real);
 	return below;
 }
 
 /* Nothing says who reads a root that the user has added. */
 static bool is_in_added_root(const struct load_scope *s, const char *path)
 {
-	const char *hosted = s->settings->hosted_root;
-	bool added = hosted && is_below(path, hosted);
+	bool added = false;
 
-	EACH (root, s->settings->roots)
+	EACH (root, s->added)
 		added |= is_below(path, *root);
+	if (!added)
+		return false;
 	EACH (p, s->profiles) {
-		EACH (root, p->roots)
-			added = added && !is_below(path, *root);
+		EACH (root, p->roots) {
+			char *real = path_real(*root);
+
+			added = added && !is_below(path, real);
+			free(real);
+		}
 		EACH (root, p->project_roots)
 			added = added && !strstr(path, *root);
 	}
@@ -286,7 +310,10 @@ static bool is_linked(const struct load_scope *s, const char *path)
 
 	EACH (root, s->roots) {
 		char *link = path_join(*root, path_base(path));
-		char *target = path_real_dangling(link);
+		struct stat st;
+		char *target = lstat(link, &st) == 0 && S_ISLNK(st.st_mode)
+				       ? path_real_dangling(link)
+				       : NULL;
 
 		linked |= str_eq(target, path);
 		free(target);
@@ -316,7 +343,7 @@ bool scope_is_bundled(struct load_scope *s, const char *path)
 	if (!s->opened)
 		scope_open(s);
 	EACH (root, s->bundled)
-		if (is_below(path, *root))
+		if (path_below(path, *root))
 			return true;
 	return false;
 }

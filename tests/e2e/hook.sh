@@ -111,7 +111,7 @@ test_a_harness_that_borrows_the_hook_uses_up_no_notice() {
 		\"hook_event_name\": \"sessionStart\", \"cursor_version\": \"3.1.0\",
 		\"workspace_roots\": [\"$PWD\"]}")" ''
 	expect "$(COPILOT_PROJECT_DIR=$PWD hook new 2>&1)" ''
-	expect_in "$(to_user)" '1 skill changed'
+	expect_in "$(to_user)" '1 skill added'
 }
 
 test_it_does_not_repeat_itself_on_resume() {

@@ -234,3 +234,23 @@ test_an_update_that_is_too_large_to_search_still_names_its_hook() {
 	install_plugin 1.1.0 "$LABEL"
 	expect_in "$(notice)" 'changed plan; new hook: hooks/hooks.json;'
 }
+
+test_a_new_command_is_quoted_but_not_a_sentence_about_one() {
+	begin
+	upstream 'echo "Do not run \`git push --force\` on main." >>$DEPLOY'
+	git pull -q
+	expect_in "$(notice)" 'changed deploy; see'
+	upstream 'printf "%s\n" "~~~sh" "git push --force origin" "~~~" >>$DEPLOY'
+	git pull -q
+	expect_in "$(notice)" 'changed deploy; new command: git push --force origin; see'
+}
+
+test_a_renamed_skill_and_a_new_one_are_called_that() {
+	begin
+	upstream 'git mv .claude/skills/{deploy,release}'
+	git pull -q
+	expect_in "$(notice)" 'added release; removed deploy;'
+	make_skill "$CLAUDE/fresh" "$TAG"
+	feed_write s "$CLAUDE/fresh/SKILL.md"
+	expect_in "$(notice)" '1 skill added by an agent: fresh;'
+}

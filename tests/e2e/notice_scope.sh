@@ -103,3 +103,14 @@ test_the_state_of_folders_that_have_gone_is_dropped() {
 	done
 	expect "${size[4]}" "${size[1]}"
 }
+
+test_a_file_that_another_hides_is_told_to_those_that_read_it() {
+	echo Hello. >AGENTS.md
+	begin
+	by_agent AGENTS.md
+	expect "$(notice)" ''
+	expect_in "$(notice . codex)" "$TOLD: AGENTS.md"
+	echo @AGENTS.md >>CLAUDE.md
+	by_agent AGENTS.md "$TAG"
+	expect_in "$(notice)" "$TOLD: AGENTS.md"
+}
