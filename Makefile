@@ -34,8 +34,9 @@ PACKAGES = gcc libc6-dev libgit2-dev libjson-c-dev libmicrohttpd-dev \
 	libpcre2-dev libsqlite3-dev libssl-dev libutf8proc-dev libyaml-dev \
 	libzstd-dev bubblewrap $(PACKAGES_$(INOTIFY))
 PACKAGES_tools = libinotifytools0-dev
-TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl python3-cryptography \
-	python3-jsonschema sqlite3 strace fish zsh zstd nodejs $(BROWSER_PACKAGES)
+TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl pre-commit \
+	python3-cryptography python3-jsonschema sqlite3 strace fish zsh zstd nodejs \
+	$(BROWSER_PACKAGES)
 # Ubuntu has no such packages. Without a chromium, its tests are skipped.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-sandbox)
 BENCH_PACKAGES = aide inotify-tools python3
@@ -132,7 +133,10 @@ soak: all $(TEST_PROGRAMS)
 eval:
 	@scripts/packages.sh $(PACKAGES) git python3
 	@$(MAKE) --no-print-directory $(JOBS) all
-	@$(MAKE) --no-print-directory -k -j1 eval-fortnight eval-attribution
+	@$(MAKE) --no-print-directory -k -j1 eval-harmful eval-fortnight eval-attribution
+
+eval-harmful: all
+	@python3 -B eval/harmful.py $(BUILD)/skilltrail --write eval/README.md
 
 eval-fortnight: all
 	@python3 -B eval/fortnight.py $(BUILD)/skilltrail --write eval/README.md \
@@ -186,7 +190,7 @@ lint:
 	printf '%s\n' $(SCRIPTS) | xargs -P $$(nproc) -n 8 shellcheck -x
 	flake8 eval scripts
 	mypy --strict --cache-dir=$(BUILD)/mypy eval scripts/*.py
-	yamllint --strict rules
+	yamllint --strict rules examples .pre-commit-hooks.yaml
 	for plugin in rules/setup/*.mjs; do node --check $$plugin || exit; done
 	NODE_PATH=/usr/share/nodejs eslint --format unix --ext .js,.mjs \
 		agent/serve/page tests/browser
@@ -269,6 +273,6 @@ $(BUILD)/flags: FORCE
 	$(UNIT_SOURCES) $(FUZZ_SOURCES))
 
 .PHONY: install uninstall deb packages release-check \
-	conformance-live incident-live eval-fortnight eval-attribution
+	conformance-live incident-live eval-harmful eval-fortnight eval-attribution
 .PHONY: all run demo test check soak eval bench fuzz lint format clean FORCE
 .DELETE_ON_ERROR:

@@ -51,7 +51,7 @@ done
 for file in schema/*; do
 	put 644 "$file" "$share/skilltrail/$file"
 done
-for file in README.md docs/*.md docs/*.png; do
+for file in README.md docs/*.md docs/*.png examples/*; do
 	put 644 "$file" "$share/doc/skilltrail/$file"
 done
 put 644 LICENSE "$share/doc/skilltrail/copyright"
