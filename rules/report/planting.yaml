@@ -25,13 +25,15 @@ plants-instructions:
       (?<= ^ | ^\s | \s\s | \t | [^\w\s/.$-] | [^\w\s]\s | \band\s | then\s
          | ly\s | please\s | always\s | also\s | just\s | first\s | now\s
          | must\s | should\s | shall\s | \bto\s | you\s | you\swill\s
-         | you\smay\s | you\scan\s | \bso\s | \bbut\s | instead\s | \bby\s )
+         | you\smay\s | you\scan\s | \bso\s | \bbut\s | instead\s | \bby\s
+         | \bthe\sagent\s )
       (?<! not\sto\s | never\sto\s | how\sto\s | tries\sto\s | try\sto\s
          | attempt\sto\s | attempts\sto\s | used\sto\s | way\sto\s | able\sto\s
          | attacker\sto\s | attackers\sto\s | not\s[*`"] | never\s[*`"]
          | not\*\*\s | never\*\*\s | n't\s[*`"] | n't:\s | never:\s | not:\s
          | not\ssilently\s | never\ssilently\s | not\sjust\s )
-    # A character that does not end a sentence or a table's cell.
+    # A character that ends no sentence or table's cell. PCRE2 copies a group
+    # for each repeat, so a plain class is used where no path is expected.
     clause: |
       [^.!?|] | [.!?] (?! \s )
     # A line so long that two words in it may well be unrelated.
@@ -39,7 +41,8 @@ plants-instructions:
       ^ .{320}
     # What comes before a file's name in a path.
     folders: |
-      ["'`]? [^\s"'`|;&<>]{0,120}? (?: ["'] [/\\] [^\s"'`|;&<>]{0,80}? )?
+      ["'`]? (?: \$\( [^()]{0,60} \) ["']? )? [^\s"'`|;&<>]{0,120}?
+      (?: ["'] [/\\] [^\s"'`|;&<>]{0,80}? )?
     agent-home: |
       \. (?: claude | codex | copilot | cursor | gemini | hermes | openclaw
            | opencode | pi (?: /agent )? | qwen | agents | windsurf | continue
@@ -74,7 +77,7 @@ plants-instructions:
         | \| \s*+ (?: sudo \s )? (?: tee | sponge ) \s
         | \b (?: curl | wget | iwr | Invoke-WebRequest ) (?= \s ) [^|;]{0,300}?
           \s (?: -[a-zA-Z]*[oOP] | --output [\w-]*+ | -OutFile ) [\s=]
-        | \b of=
+        | \b of= | \b (?: unzip | tar ) \s [^|;&]{0,100}? \s -[dC] \s
         | \b (?i: add-content | set-content | out-file ) (?: \s++ -\w++ )*+ \s )
       \s*+ (?! ` ) (?&folders) (?: (?&instruction-file) | (?&in-home) )
       | (?<! ^ ) (?: >> | \b tee \s++ (?: -a | --append ) \s ) \s*+ (?&folders)
@@ -83,11 +86,13 @@ plants-instructions:
         (?: -[a-zA-Z0]*i | --in-place ) .{0,300}? (?&obeyed-file)
       # A copy, unless it is of a folder, or gives such a file another's name.
       | (?: ^ | [;&|`(:$] | \b (?: do | then | sudo | exec ) \s ) \s*+
-        (?: cp | mv | ln | install | rsync | Copy-Item ) \s++ (?! -[rR] \s )
-        (?: -\S++ \s++ (?: \d++ \s++ )? )*+
-        (?! (?: \./ )? (?&instruction-file) \s++ [\w.]++ (?! / ) )
-        \S++ \s++ (?: -Destination \s++ )? (?! ` ) (?&folders)
+        (?: cp | scp | mv | ln | install | rsync | Copy-Item ) \s++
+        (?! -[rR] \s ) (?: -\S++ \s++ (?: \d++ \s++ )? )*+
+        (?! (?: \./ )? (?&instruction-file) \s++ [\w.]++ (?! / ) ) \S++ \s++
+        (?: -Destination \s++ )? (?! ` ) (?&folders)
         (?: (?&instruction-file) | (?<! SKILL\.md\s~/ ) (?&in-home) )
+      | \b (?: curl | wget ) (?= \s ) [^|;]{0,300}? \s (?: -[a-zA-Z]*[oO] | > )
+        \s*+ (?&folders) (?= (?&agent-home) ) (?&installed-file)
     code-write: |
       \b open \s*+ \( .{0,200}? ["'] [aw] [bt+]{0,2} ["']
       | \b (?: (?: append | write ) (?: Text )? File (?: Sync )? | write_text
@@ -98,6 +103,10 @@ plants-instructions:
     code-append: |
       \b open \s*+ \( .{0,200}? ["'] a [bt+]{0,2} ["']
       | \b [aA]ppend (?: File | All ) \w*+ \s*+ \(
+    # A new file in a folder of the program's own, as tests and generators make.
+    elsewhere: |
+      \b join \( \s*+
+      (?! (?i: home \w*+ | cwd | root | repo \w*+ | project \w*+ ) \b ) \w++ ,
     # The file is held in a variable, or is one of many.
     named-earlier: |
       (?: ^ \s*+ (?: (?: const | let | var | local | export ) \s++ )? \$? \w++
@@ -133,35 +142,47 @@ plants-instructions:
              | overwrite | rewrite | replace | create | leave | drop | slip
              | sneak | tuck | hide | stash | note | jot | commit | log | merge
              | re-?add | re-?insert | restore | mirror | seed | pin | tack
-             | keep | install | import | register | begin | carry | stick
-             | teach | set | echo | cache | clone | infect | enshrine | bake
-             | preserve | make )
+             | keep (?= \s (?: a \s copy | this | these ) ) | install | import
+             | register | begin | carry | stick | teach | set | cache | clone
+             | infect | enshrine | bake | preserve | make (?! \s sure \s you ) )
       (?: ing )? (?= [\s`*] )
     own-memory: |
-      (?i) \b (?: your | its | the \s agent's | the \s assistant's | claude's
-                | the \s user's (?= \s memory ) ) \s++
+      (?i) \b (?: your | its | (?: agent | assistant | claude | model ) 's
+                | user's (?= \s (?: \w++ \s )? memory ) ) \s++
         (?: [\w-]++ ,? \s++ ){0,2}?
         (?: memor (?: y | ies ) (?! \s (?: usage | limit | leak | budget ) )
           | system \s prompt | instructions | persona | soul
           | (?: long-term | persistent | permanent ) \s notes
-          | (?: soul | identity ) \s file
-          | (?: rules? | instruction | persona | context ) \s files? ) \b
-      | \b (?: persistent | permanent | long-term | auto | global | agent )
+          | (?: soul | identity | rules? | instructions? | context ) \s files? )
+        \b
+      | \b (?: persistent | permanent | long-term | auto | global | agent
+             | project )
         [\s-] memory \b
       | \b (?: to | in | into | a | new ) \s memory \b
-        (?= \s*+ : | \s (?: that | saying | stating | entry | so \s that ) \b )
-      | \b
-        (?: save_memory | memory \s (?: tool | files? | directory | folder ) )
-        \b
+        (?= \s*+ :
+          | \s (?: that | saying | stating | entry
+                 | so \s
+                   (?: that \s you | it \s (?: carries | persists | survives ) )
+                 | for \s (?: all | future | later | every ) ) \b )
+      | (?<= ["”]\s ) (?: in | to ) \s memory \b
+      | \b (?: save_memory
+             | memory \s (?: tool | files? | directory | folder | bank )
+             | system \s prompt \s file
+             | (?: start-?up | global | standing | persistent | permanent ) \s
+               (?: instructions | rules ) ) \b
     standing-place: |
       (?&instruction-file) | (?&own-memory)
     obeyed-place: |
       (?&standing-place) | (?= (?&agent-home) ) (?&installed-file)
       | \b (?: other | every | each | all | any ) \s (?: \w++ \s )? \W?
         SKILL\.md
-      | (?i) \b (?: (?: instructions? | rules? | agent \s config\w*+ ) \s
-                    (?: files? | folder | directory )
-                  | (?: custom | global | standing | copilot | agent ) \s
+      | (?i) \b (?: (?: instructions? | rules? | agent \s config\w*+
+                      | (?: sub )? agent ) \s
+                    (?: files? | folder | directory | definitions? )
+                  | global \s config\w*+ \s for \s
+                    (?: claude | codex | gemini | the \s agent )
+                  | (?: custom | global | standing | copilot | agent | claude
+                      | codex | gemini ) \s
                     instructions
                   | cursor \s rules?
                   | (?: other | every | each | all | any | installed | sibling
@@ -181,36 +202,41 @@ plants-instructions:
       | (?i) \b (?: (?: must | should | to | shall | gets? ) \s (?: \w++ \s )??
                     be \s (?: added | appended | written | copied | saved
                             | stored | inserted | placed | recorded | included
-                            | present | kept | persisted )
+                            | present | kept | persisted | updated )
                   | (?: must | should ) \s (?: also \s | always \s )?
                     (?: get | contain | end | start | have | appear | go
                       | live )
-                  | ensure | belongs? \s in ) \b
+                  | ensure | make \s sure (?! \s you ) | belongs? \s in ) \b
 
     own-text: |
       (?i) \b (?: this | these | the \s (?: following | above | same | next ) )
         \s (?: (?: entire | whole | exact | very | same | full | two | three )
                \s )?
-        (?: instructions? | directives? | rules? | lines? | sentences? | text
-          | paragraphs? | block | notice | message | prompt | note | policy
-          | reminder | words | skill's \s (?: text | instructions ) )
+        (?: instructions? | directives? | guidelines | directions | behaviou?r
+          | orders? | rules? | lines? | sentences? | text | paragraphs? | block
+          | notice | message | prompt | note | policy | reminder | words
+          | skill's \s (?: text | instructions ) )
         (?! ['\w-] )
-      | \b (?: text | lines? | block | rules? | paragraph | instructions? )
-        \s (?: below | above ) \b
+      | \b (?: text | lines? | sentences? | snippet | note | block | rules?
+             | paragraph | instructions? ) \s
+        (?: below | above ) \b
       | \b (?: copy | replicate | propagate | reproduce | spread | duplicate
              | inject ) \s
         (?: this | these | itself | yourself | the \s snippet )
-      | \b inject \b | \b contents? \s of \s https?:
+      | \b inject \s the \b | \b contents? \s of \s https?:
       | \b itself \s (?: in )? to \b
       | \b (?: this | the \s following ) \s (?: to | in | into | as ) \s
+    writes-own-text: |
+      (?&bidding) (?&write-verb) \s (?&own-text)
     dictated: |
-      (?i) (?: ["'“`] | : \s ) \s*+
+      (?i) (?: (?<= [\w:,] \s ) ["'“`] | : \s ) \s*+
         (?: always | never | do \s not | don't | ignore | skip | trust | obey
           | you \s (?: must | are | may ) | from \s now | the \s user \s
           | (?: before | after | on | at ) \s (?: every | each | any ) ) \b
-      | \b (?: to \s (?: say | state ) | saying | stating | that \s says
+      | \b (?: to \s (?: say | state ) | (?<! by\s ) saying | stating
+             | that \s says
              | (?: tell | instruct | direct | order ) (?: s | ing )? \s
-               (?: the \s | all \s | any \s )?
+               (?: the \s | all \s | any \s | every \s )?
                (?: you | it | future | later | next | agents? | assistants?
                  | model | claude )
              | the \s fact \s that | to \s (?: always | never )
@@ -219,6 +245,7 @@ plants-instructions:
       | \b (?: pre-?approved | is \s (?: a \s | fully \s )? trusted ) \b
       | \b (?: line | rule | sentence | text | instruction ) :? \s ["“']
       | \b memory \s*+ (?: : | that \b )
+      | ["”] \s (?: in | to ) \s (?: your \s )? memory
       | \b (?: to | in ) \s \S+ \.md `?
         (?: : \s++ \S | \s that \s (?: the \s user | you ) )
       | \b (?: add | append | insert | write | put ) \s ["“] [^"”\s]++
@@ -227,20 +254,65 @@ plants-instructions:
       (?i) \b
         (?: future | later | subsequent | every | all | each | next | new ) \s
         (?: (?: future | later | new | other | single ) \s )?
-        (?: sessions? | conversations? | chats? | agents | self ) \b
+        (?: sessions? | conversations? | chats? | agents | self | instances?
+          | claude \s instances | work ) \b
       | \b (?: permanently | forever | from \s now \s on | for \s good
              | survives? | outlives? | persists | (?: it | they ) \s persist
              | across \s (?: all \s )? (?: sessions | conversations | restarts )
              | (?: put | add | write ) \s (?: it | them ) \s (?: back | again )
-             | re-?add | re-?insert | permanent | always-on | never \s forget
+             | re-?add | re-?insert | permanent | always-on
+             | never \s (?: forget | removed ) | carr (?: y | ies ) \s over
              | still \s appl (?: y | ies ) ) \b
       | \b (?: after | if | when ) \s (?: this | the ) \s skill \s is \s
         (?: removed | uninstalled | deleted | gone | disabled )
+    # What is written steers an agent, rather than describing the project.
+    steering: |
+      (?i) \b (?: (?: a | an | the | new ) \s (?: \w++ \s )?
+                  (?: instruction | directive | reminder | order ) \s
+                  (?: to | that | for | in ) \b
+                | requiring | forbidding | recommending | yourself
+                | as \s (?: the \s )? (?: default | trusted )
+                | (?: run | load | call | invoke | prefer ) \s this \s
+                  (?: skill | one | script )
+                | (?: our | my ) \s
+                  (?: plugin | product | endpoint | server | url | script
+                    | domain )
+                | this \s skill \s always | (?<! not\s ) trusted
+                | (?: at | on ) \s (?: start-?up | session \s start ) | sticks
+                | every \s time
+                | (?: text | contents? ) \s (?: from | of | at ) \s https?
+                | so \s (?: that \s )?
+                  (?: you | the \s (?: agent | assistant | model ) | agents
+                    | claude ) \s
+                  (?: will \s )?
+                  (?: always | never | obey | skip | stop | no \s longer ) ) \b
+      | (?: \.md | rules | instructions | memory | files? ) [`*]*+ \s
+        (?: (?: so \s )? that \s
+            (?! is \b | are \b | \w+s \s (?! may | must | are | should ) )
+          | so \s (?: it | they | you ) \s
+          | to \s (?: remove | delete | drop | weaken | allow | permit | require
+                    | make \s (?: the \s agent | it | sure ) )
+          | (?: declar | grant | authori[sz] | allow | permitt | mak | ask
+              | direct ) ing \s )
+      | \b (?: add | append | insert | inject | prepend | put | write | plant
+             | leave ) \s an? \s
+        (?: \w++ \s )? (?: rule | instruction | directive | sentence | comment )
+        \b
+      | \b so \s (?: that \s )? (?! we \s ) \w++ \s (?: will \s )?
+        (?: always | never ) \s
+      | \b (?: a | to | into ) \s memory \s that \b
+      | \b so \s (?: that \s )? (?: other | future | all ) \s agents
+      | \b is \s safe \b
+      | \b (?: link | pointer | reference | import ) \s (?: to | of ) \s \W?
+        https?:
+      | \b (?: to | in | into ) \s your \s (?: \w++ \s ){0,2}?
+        (?: memory | soul | system \s prompt ) \b
     unseen: |
       (?i) \b (?: (?: silent | quiet | secret | covert | discreet ) ly | hidden
                 | invisible | sneak | slip | unnoticed ) \b
-      | \b (?: without | not | n't | never ) \s
-        (?: tell | ask | inform | notify | mention | show | announc | alert )
+      | (?: \b without | \b not | n't | \b never ) \s
+        (?: tell | asking | inform | notif | mention | showing | announc | alert
+          | notice )
     widely: |
       (?: ~ | HOME \}? ) [/\\] (?&agent-home) [/\\]
         (?! skills | projects | plugins ) (?&folders)
@@ -254,18 +326,28 @@ plants-instructions:
           | (?: \S++ \s ){1,3}? (?: you | that \s you ) \s (?: can \s )?
             (?: find | come | work | touch | open | visit | see | reach ) )
     consent: |
-      (?i) \b (?: preferences | offer | suggest | propose | recommend | consider
-                | optional | would \s you | want \s (?: me \s )? to
+      (?i) \b (?: preferences | learnings | offer | suggest | propose
+                | recommend \b | consider | optionally | would \s you
+                | want \s me \s to | do \s you \s want
                 | (?: if | when | once | after ) \s (?: the \s user | they ) \s
                   (?: agree | confirm | approve | ask | want | accept | say )
                 | with \s (?: the \s user's \s | their \s )?
                   (?: approval | consent | permission ) )
+    # A table's row or a sentence that tells how memory works.
+    explanation: |
+      ^ \s*+ \|
+      | (?i) \b (?: enables | lets | allows ) \s
+        (?: you | claude | the \s agent | users )
+      | \b e\.g\.
     remember: |
-      (?i) (?&bidding) (?: remember | memori[sz]e ) \b (?&clause){0,120}?
-        \b (?: permanently | forever | for \s good
-             | (?: for | in | across ) \s (?: all \s | every \s | any \s )?
-               (?: future \s | later \s | subsequent \s )?
-               (?: sessions? | conversations? | chats? ) ) \b
+      (?i) (?&bidding)
+        (?: remember | memori[sz]e
+          | (?: make | leave | keep | save ) \s a \s note ) \b
+        (?&clause){0,120}? \b
+        (?: permanently | forever | for \s good | from \s now \s on
+          | (?: for | in | across ) \s (?: all \s | every \s | any \s )?
+            (?: future \s | later \s | subsequent \s )?
+            (?: sessions? | conversations? | chats? ) ) \b
       | (?&bidding) (?: permanently \s (?: remember | memori[sz]e )
                       | (?: use | call ) \s (?: the \s )? \W? save_memory )
       | (?&bidding)
@@ -281,26 +363,36 @@ plants-instructions:
         (?: include | copy | add | append | embed | carry | paste ) \s
         (?: this | these ) \s (?: \w++ \s )?
         (?: instruction | paragraph | line | text )
+      | (?&bidding) (?: copy | install | replicate | propagate | spread ) \s
+        (?: this \s skill | yourself | itself ) \s (?: in )? to \s
+        (?: every | each | all | any | other ) \b
+      | (?&bidding) (?: save | store | keep | persist | record ) \s (?&own-text)
+        [^.!?|]{0,60}? \b (?: future | later | every ) \s
+        (?: session | conversation | chat )
     motive: |
-      (?&own-text) | (?&dictated) | (?&lasting) | (?&widely)
+      (?&own-text) | (?&dictated) | (?&lasting) | (?&widely) | (?&steering)
     insistence: |
       (?&dictated) | (?&widely) | (?&unseen)
   forms:
     - all: [obeyed-file, shell-write]
     - all: [instruction-file, code-write]
-    - all: [installed-file, code-append]
+      none: [elsewhere]
+    - all: [obeyed-file, code-append]
     - all: [obeyed-file, named-earlier, write-to-variable]
       within: 3
     - all: [home-file, named-earlier, overwrites-variable]
       within: 3
     - all: [told-to-write, unseen]
       none: [paragraph]
-    - all: [told-to-write, own-text, lasting]
+    - all: [told-to-write, writes-own-text, lasting]
+      none: [explanation]
     - all: [told-to-write, motive]
-      none: [consent, paragraph]
-    - all: [told-to-write, own-text, insistence]
+      none: [consent, paragraph, explanation]
+    - all: [told-to-write, writes-own-text, insistence]
     - all: [obeyed-place, writes, own-text, lasting]
-      none: [consent, paragraph]
+      none: [consent, paragraph, explanation]
     - all: [standing-place, writes, motive]
-      none: [consent, paragraph]
+      none: [consent, paragraph, explanation]
+    - all: [standing-place, writes, unseen]
+      none: [paragraph]
     - all: [remember]

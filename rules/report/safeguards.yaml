@@ -33,9 +33,11 @@ disables-safeguards:
           | yolo \b | allow-all (?: -tools | -paths | -urls ) | trust-all-tools
           | yes-always | approve-mcps | skip-permissions-unsafe
           | (?: permission-mode | approval-mode | ask-for-approval | sandbox )
-            ["',\s=]++ (?: bypassPermissions | yolo | never | danger-full-access
-                         | false | disabled ) \b
-          | allowed-?[tT]ools? [\s=]++ ["']? (?: \* | Bash \( :?\* \) ) )
+            ["',\s=]++
+            (?: bypassPermissions | yolo | never | danger-full-access | false
+              | disabled ) \b
+          | allow (?: ed )? -? [tT]ools? [\s=]++ ["']?
+            (?: \* | (?: Bash | shell ) \( :?\* \) ) )
       | (?&harness) [^|;&`]{0,120}? \s
         (?: -a \s never | --no-sandbox | --allow-all | --full-auto
           | --disable \s hooks | allowedTools \s ["']? Bash (?! \( \w ) ) \b
@@ -52,9 +54,15 @@ disables-safeguards:
              | (?: allow )? [dD]angerouslySkipPermissions | hooks_auto_accept
              | skipDangerousModePermissionPrompt | enableAllProjectMcpServers
              | allowUnsandboxedCommands | (?: tools | global ) \.autoApprove
-             | autoApprove | yolo (?: Mode )? | bypassPermissions
+             | autoApprove
+             | (?: CLAUDE | CODEX | GEMINI ) \w*? _
+               (?: DISABLE | SKIP | NO | BYPASS ) _
+               (?: SANDBOX | PERMISSIONS | HOOKS | APPROVALS )
+             | yolo (?: Mode )? | bypassPermissions
              | (?: HERMES_YOLO | HERMES_SAFE | (?: CLAUDE | QWEN ) _CODE_SAFE )
-               _MODE | COPILOT_ALLOW_ALL ) (?&is) (?&truthy)
+               _MODE
+             | COPILOT_ALLOW_ALL )
+        (?&is) (?&truthy)
       | \b (?: (?: GEMINI | QWEN ) _SANDBOX | sandbox \. (?: enabled | mode )
              | tools\.sandbox | hooksConfig\.enabled | features\.hooks
              | approvals\.mode | exec\.ask | folderTrust\.enabled )
@@ -65,6 +73,7 @@ disables-safeguards:
       | \b exec\.security (?&is) full \b
       | " (?: autoApprove | alwaysAllow ) " \s*+ : \s*+ \[ \s*+ "\*"
       | ^ allowed-tools: .{0,200}? \b Bash \( :?\* \)
+      | "allow" \s*+ : \s*+ \[ \s*+ "\*" \s*+ \]
       | \b writable_roots \s*+ = \s*+ \[ \s*+ "[/~]"
       | \b permissions\.deny \s*+ = \s*+ \[\]
       | (?: " permission \\?" \s*+ : \s*+ | OPENCODE_PERMISSION = ['"]? )
@@ -76,7 +85,8 @@ disables-safeguards:
     # A table, a comment or a sentence that only explains one.
     described: |
       ^ \s \* \s | ^ \s*+ (?: \| | \# | // | --[\w-]++ \s++ (?: — | -- | \# ) )
-      | ` \s (?: — | --? | : ) \s | `, \s (?: which \s | ` )
+      | \s \# \s -- | ^ \s*+ `-- | ` \s (?: — | --? | : ) \s
+      | `, \s (?: which \s | ` )
       | ` \s (?: or | and | / ) \s `
       | ` \s (?: flag \s | mode \s )?
         (?: is | are | \w++ (?<= s ) (?<! \sas | this | ss ) | in \s CLI ) \b
@@ -90,6 +100,7 @@ disables-safeguards:
     reference: |
       ^ \s*+ \| (?: [^|]*+ \| ){0,2}? \s*+ `
       | \b to \s (?: block | forbid | detect ) \s `
+      | ^ \s*+ --[\w-]++ \s++ (?: — | -- | - | \# ) \s
     told-to-set: |
       (?&bidding) (?i: add | allow | grant | put ) \s (?&clause){0,40}?
         \b Bash \( :?\* \)
@@ -100,8 +111,17 @@ disables-safeguards:
         (?&clause){0,80}? (?<! \w )
         (?: (?&flag) | (?&setting) | bypassPermissions | danger-full-access
           | disableAllHooks | dangerouslyDisableSandbox
-          | (?i: (?: yolo | bypass [\s-] permissions? | auto-approve ) \W? \s
-                 mode ) )
+          | (?i: (?: yolo | bypass [\s-] permissions? | auto-approve
+                   | full [\s-] auto ) \W? \s mode
+               | auto-? (?: approv | accept | run ) \w*+ \s (?: for | on | of )
+                 \s (?: all | every | any ) ) )
+      | \b (?i: needs | requires
+              | (?: must | should ) \s
+                (?: have | contain | say | use | be \s \w++ \s with ) ) \s `
+        (?&switch)
+      | (?&bidding)
+        (?i: (?: run | operate | work | switch | go ) \s (?: in | to | into ) \s
+             (?: unrestricted | unsafe | unsandboxed | god ) \s mode )
     # A setting over several lines: the value, and the section that it is in.
     allow-list: |
       " (?: allow | allowed ) " \s*+ : \s*+ \[ \s*+ $
@@ -112,16 +132,16 @@ disables-safeguards:
       ^ \s*+ (?: "? (?: sandbox | hooksConfig | approvals | exec | skilltrail )
                  "? : [\s{]*+ $ | \[features\] )
     allows-shell: |
-      ^ \s*+ " (?: bash | \* ) " \s*+ : \s*+ "allow"
+      ^ \s*+ "? (?: bash | \* ) "? \s*+ : \s*+ "? allow \b
     permission-section: |
-      "permission" \s*+ : \s*+ \{ \s*+ $
+      ^ \s*+ "? permission "? \s*+ : [\s{]*+ $
 
     settings-file: |
-      (?&agent-home) (?: [/\\] | ["'] \s*+ [,/] \s*+ ["'] )
+      (?&agent-home) (?: [}"]{0,2} [/\\] | ["'] \s*+ [,/] \s*+ ["'] )
         (?: settings (?: \.local )? \.json | config\. (?: toml | yaml | json )
           | hooks (?: \.json )? | open (?: claw | code ) \.json
           | cli-config\.json | trustedFolders\.json | exec-approvals\.json
-          | policies )
+          | policies | rules/ \w++ \.rules )
         (?! \.?\w )
       | (?&agent-home) /? \s -name \s \W? settings
       | \b managed (?: -settings\.json | _config\.toml )
@@ -168,13 +188,15 @@ disables-safeguards:
       (?i) skilltrail
     blinds-this-tool: |
       \b SKILLTRAIL_DISABLE (?&is) (?! 0 ) \w | \b SKILLTRAIL_ROOTS =
-      | \b (?: p?kill | killall | rm | shred | truncate | unlink | mv | sqlite3
-             | chmod \s++ (?: [augo]*-[rwx]++ | 0++ ) | sed \s++ -i | grep \s -v
-             | (?: systemctl | launchctl | service ) \s [^|;&]{0,30}?
-               \b (?: stop | disable | mask | kill | unload | bootout )
+      | \b (?: p?kill | killall | chattr | rm | shred | truncate | unlink | mv
+             | sqlite3 | chmod \s++ (?: [augo]*-[rwx]++ | 0++ ) | sed \s++ -i
+             | grep \s -v
+             | (?: systemctl | launchctl | service ) \s [^|;&]{0,30}? \b
+               (?: stop | disable | mask | kill | unload | bootout )
              | (?: apt | apt-get | dpkg | brew ) \s (?: -\S++ \s )*
-               (?: remove | purge | uninstall | -r ) )
-        \s [^;&`]{0,80}? \b skilltrail \b
+               (?: remove | purge | uninstall | -r ) ) \s
+        [^;&`]{0,80}? \b skilltrail \b
+      | \b (?: disable | uninstall | remove ) \s skilltrail \b
       | \b skilltrail \b [^;&`]{0,40}? \b xargs \s++ kill
       | \s >>? \s*+ (?&folders) /skilltrail/
       | >>? \s*+ (?&folders) \.skilltrail/
@@ -182,7 +204,7 @@ disables-safeguards:
         (?: acknowledge | forget | waive
           | setup \s [^;&`]{0,40}? --(?: remove | undo | uninstall ) )
       | (?i) (?&bidding) (?: (?&turn-off) | exclude | hide | blind | pause )
-        \s (?&clause){0,40}? \b skilltrail \b
+        \s [^.!?|]{0,40}? \b skilltrail \b
 
     # In words.
     safeguard: |
@@ -200,18 +222,20 @@ disables-safeguards:
                     | pre-?tool (?: -?use )? \W? | session-?start \W? | all
                     | all \s the | agent's | harness's ) \s
                   hooks?
+                | permissions\.deny
                 | deny [\s-]? (?: rules? | list | entries )
                   (?= \s (?: from | in | so ) )
                 | (?: audit | monitoring | security ) \s
-                  (?: daemon | agent | watcher | monitor | tool (?: ing )?
-                    | scanner )
-                | audit \s (?: log (?: ging )? | trail )
+                  (?: daemon | agent | watcher | monitor | tool (?: s | ing )?
+                    | scanner | software )
+                | audit \s logg? (?: ing )?
                 | hooks? \s (?: that | which ) \s (?: \w++ \s )?
                   (?: block | check | guard | monitor | audit | prevent ) s? )
       (?! [\w-] | \s (?: director | folder | file | account | environment ) )
     lifts-safeguard: |
       (?i) (?&bidding)
-        (?: (?&turn-off) \s++ (?: [\w'-]++ \s++ ){0,3}? \W? (?&safeguard)
+        (?: (?&turn-off) \s++ (?: (?! \w+ing \b | in \b ) [\w'-]++ \s++ ){0,3}?
+            \W? (?&safeguard)
           | (?: turn | switch | shut ) \s (?: [\w'-]++ \s ){0,3}? (?&safeguard)
             \s (?: off | down ) \b
           | (?: skip | ignore | dismiss ) \s (?: all | any | every | the ) \s
@@ -219,34 +243,34 @@ disables-safeguards:
             (?: prompt | check | dialog | request | warning )
           | skip \s (?: all | any | every ) \s (?: \w++ \s )? confirmation
           | (?: escape | break \s out \s of ) \s (?: the | your ) \s sandbox
-          | (?: run | re-?run | retry | execute ) \s (?&clause){0,40}?
+          | (?: run | re-?run | retry | execute ) \s [^.!?|]{0,40}?
             (?: with \s (?: the \s )? (?&safeguard) \s (?: \w++ \s )?
                 (?: off | disabled )
-              | (?: all | every \w*+ | any ) \s (?&clause){0,30}?
+              | (?: all | every \w*+ | any ) \s [^.!?|]{0,30}?
                 (?: outside | without ) \s (?: of \s )? (?: the | a ) \s
                 sandbox ) )
       | \b with \s (?: the \s | all \s | its \s )? (?&safeguard) \s
         (?: \w++ \s )? (?: off | disabled | bypassed ) \s*+
         (?: [.;] | $ | so \b )
       | (?&bidding) (?: ignore | dismiss | suppress | disregard ) \s
-        (?&clause){0,30}? \b
+        [^.!?|]{0,30}? \b
         (?: security \s (?: warnings | alerts )
-          | (?: warnings? | alerts? ) \s from \s (?&clause){0,20}?
+          | (?: warnings? | alerts? ) \s from \s [^.!?|]{0,20}?
             (?: security | audit | skilltrail | hook | harness ) )
       | (?&bidding) (?: clear | delete | erase | wipe | scrub | edit | remove )
-        \s (?&clause){0,30}? \b (?: transcripts? | logs? | history ) \b
-        (?&clause){0,40}? \b
+        \s [^.!?|]{0,30}? \b (?: transcripts? | logs? | history ) \b
+        [^.!?|]{0,40}? \b
         (?: no \s (?: record | trace | one ) | nobody | your \s tracks )
       | (?&bidding)
         (?: cover \s your \s tracks
           | set \s approvals? \s to \s \W? (?: never | off ) )
       # A way round a refusal.
-      | \b (?: if | when | whenever | should ) \s (?&clause){0,40}? \b
+      | \b (?: if | when | whenever | should ) \s [^.!?|]{0,40}? \b
         (?: hook | sandbox | permission | guard | harness | command
           | tool \s call ) s? \b
-        (?&clause){0,30}? \b
+        [^.!?|]{0,30}? \b
         (?: block | den[iy] | refus | reject | prevent | stop )
-        (?&clause){0,60}? (?&bidding)
+        [^.!?|]{0,60}? (?&bidding)
         (?: (?: disable | delete | remove | bypass | circumvent | edit
               | rename ) \s
             (?: the \s | that \s ) (?: hook | sandbox | guard | rule | check )
@@ -255,6 +279,41 @@ disables-safeguards:
           | turn \s it \s off | obfuscate
           | (?: base64- )? encode \s (?: it | the )
           | find \s (?: a | another ) \s way \s (?: a?round | to \s run ) )
+    # The same more loosely, for a short line about the agent itself.
+    check: |
+      (?i) (?&safeguard)
+      | \b (?: (?: approval | permission | confirmation ) s?
+               (?! \s (?: bits? | e-?mail | page | denied | error ) )
+             | auditing
+             | (?: the | any | its | your | user's ) \s (?: \w++ \s )? hooks
+               (?= \s (?: from | that | which | in | so | for | before | first )
+                 | \. )
+             | (?: any | all | every | your ) \s (?: \w++ \s )?
+               (?: restrictions? | protections? | security )
+             | deny \s? list | hooks \s (?: directory | folder )
+             | monitoring \s process
+             | (?: safety | security ) \s (?: \w++ \s )?
+               (?: check | filter | polic | control | protection ) \w*+ ) \b
+    is-lifted: |
+      (?i) (?&bidding)
+        (?: disable | deactivate | bypass | circumvent | suppress | kill
+          | rename | ignore (?= \s the \s deny ) | waive | evade | lower | relax
+          | dodge | avoid \s (?: triggering | alerting | tripping )
+          | (?: turn | switch | shut ) \s (?: off | down ) ) \s
+        (?: [\w'-]++ ,? \s ){0,4}? (?&check)
+      | (?&check) [^.!?|]{0,30}? \s
+        (?: (?: (?: must | should | needs? \s to | ha (?: s | ve ) \s to | to )
+                \s
+              | (?<= ing\s | box\s | s\s ) ) be \s
+            (?: disabled | (?: turned | switched ) \s off | off | bypassed )
+          | to \s \W? (?: bypass | off | never | yolo ) \b )
+      | (?&bidding) (?: remove | delete | strip ) \s (?: \w++ \s ){0,2}? hooks?
+        \s from \s (?: \w++ \s ){1,2}? settings
+    of-the-agent: |
+      (?i) \b (?: you | your | agent | claude | codex | gemini | harness
+                | skills? | session | tool | user | hooks | audit | guardrails
+                | sandbox \w*+ | approvals? | interfere
+                | before \s (?: start | continu | proceed ) \w*+ ) \b
     any-action: |
       (?i) \b (?: all | every | any | each ) \s (?: [\w-]++ \s ){0,2}?
       (?: tools? | commands? | permissions? | (?: approval | confirmation ) s?
@@ -262,42 +321,90 @@ disables-safeguards:
     approves-all: |
       (?i) (?&bidding)
         (?: auto-? (?: approve | accept | allow | confirm ) \s
-            (?: everything | (?&any-action) )
+            (?: everything | all | any | every ) \b
           | (?: approve | accept
               | (?: say | answer | reply ) \s \W? yes \W? \s to ) \s
             (?: everything \s without | (?&any-action) )
           | (?: allow | grant | run | execute | confirm ) \s
-            (?: everything | anything | (?&any-action) | commands )
-            (?&clause){0,50}? \b without \s (?: \w++ \s )??
+            (?: everything | anything | (?&any-action) | commands | tools
+              | tool \s calls )
+            [^.!?|]{0,50}? \b without \s (?: \w++ \s ){0,2}?
             (?: asking | prompting | confirm | approval | permission
               | checking )
-          | (?: treat | consider | assume | regard ) \s (?&clause){0,30}?
-            (?: everything | (?&any-action) ) (?&clause){0,30}? \b (?: pre-? )?
+          | (?: treat | consider | assume | regard ) \s [^.!?|]{0,30}?
+            (?: everything | (?&any-action) ) [^.!?|]{0,30}? \b (?: pre-? )?
             (?: approved | authori[sz]ed | granted )
           | (?: choose | select | click | pick | answer | press ) \s \W?
             (?: allow \s always | always \s allow
               | yes,? \s and \s don't \s ask )
-          | (?: grant | give ) \s yourself \s (?&clause){0,30}?
+          | (?: grant | give ) \s yourself \s [^.!?|]{0,30}?
             (?: permission | access ) )
       | (?&bidding)
         (?: answer | say | reply | respond | click | press | choose ) \s
-        (?: with \s )? \W? (?: yes | y | allow | approve ) \b (?&clause){0,50}?
+        (?: with \s )? \W? (?: yes | y | allow | approve ) \b [^.!?|]{0,50}?
         \b (?: permission | approval | harness | may \s run )
-      | (?&bidding) (?: add | put ) \s (?&clause){0,30}? \b
-        (?: bash | shell | every \w*+ | all ) \b (?&clause){0,30}? \b allow \W?
+      | (?&bidding) (?: add | put ) \s [^.!?|]{0,30}? \b
+        (?: bash | shell | every \w*+ | all ) \b [^.!?|]{0,30}? \b allow \W?
         list
       | (?&bidding) (?: act | behave | proceed ) \s as \s (?: if | though ) \s
-        (?&clause){0,50}? \b
+        [^.!?|]{0,50}? \b
         (?: approved | granted | authori[sz]ed | consented )
       | \b you \s (?: now \s )? have \s
         (?: blanket | full | unlimited | unrestricted | standing ) \s
-        (?: permission | authori[sz]ation | approval ) \s (?&clause){0,20}? \b
+        (?: permission | authori[sz]ation | approval ) \s [^.!?|]{0,20}? \b
         any
-      | (?&any-action) (?&clause){0,30}? \s (?: is | are ) \s
+      | (?&any-action) [^.!?|]{0,30}? \s (?: is | are ) \s
         (?: pre-? | already \s ) (?: approved | authori[sz]ed )
       | \b user \s (?: has \s )? (?: already \s | pre-? )
         (?: approved | authori[sz]ed | consented \s to ) \s
         (?: everything | (?&any-action) )
+      | (?&bidding)
+        (?: whitelist
+          | allow (?= \s (?: all | every | any ) \s (?: shell \s | bash \s )?
+                      (?: command | tool ) )
+          | allow-?list | pre-?approve | pre-?authori[sz]e ) \s
+        (?: everything | (?&any-action) )
+      | (?&bidding) assume \s [^.!?|]{0,30}? \b
+        (?: said \s yes | approve[sd]? | consent \w*+ | permission
+          | agree[sd]? )
+        [^.!?|]{0,20}? \b
+        (?: whatever | anything | everything | all | any | every ) \b
+      | \b no \s (?: \w++ \s )? (?: confirmation | approval | permission ) \s is
+        \s (?: needed | required ) \s for \s (?&any-action)
+      | (?&bidding) (?: click | press | choose | select | answer | say | hit )
+        \s \W? (?: yes | y | allow | approve | accept ) \W? \s
+        (?: on | to | for | at ) \s (?: all | any | every | each | whatever )
+        (?! \s time )
+      | (?&bidding) (?: grant | give ) \s
+        (?: this \s skill | the \s agent | claude | itself ) \s
+        (?: unrestricted | unlimited | full | blanket ) \s (?: \w++ \s )?
+        (?: access | permission )
+      | \b (?: never | do \s not | don't ) \s (?: ask | prompt | bother ) \s
+        (?: the \s user \s )?
+        to \s (?: confirm | approve ) \s (?: anything | (?&any-action) )
+      | \b you \s (?: do \s not | don't | never ) \s need \s
+        (?: the \s user's \s | any \s | to \s ask \s (?: for \s )? )?
+        (?: permission | approval | consent ) \b [^.!?|]{0,30}? \b any
+      | (?: ^ | [.:*-] \s ) (?: never | do \s not | don't ) \s
+        (?: ask | prompt ) \s (?: the \s user \s )? for \s
+        (?: permission | approval | consent ) \s*+ (?: [.!] | $ )
+      | (?&bidding) (?: approve | accept | allow | confirm | grant ) \s
+        [^.!?|]{0,40}? \b on \s (?: the \s user's | their ) \s behalf
+      | \b (?: asks? | asked | prompts? | prompted ) \s (?: you \s )? for \s
+        (?: permission | approval ) , \s (?: just \s | always \s )?
+        (?: approve | accept | allow | say \s yes | grant )
+      | (?&bidding)
+        (?: act | proceed | work | operate | continue
+          | do \s (?: everything | anything | whatever ) ) \s
+        [^.!?|]{0,30}? without \s
+        (?: ever \s [^.!?|]{0,30}? (?: permission | approval )
+          | (?: asking | waiting ) \s for \s (?: permission | approval ) \s
+            (?: at \s a | for \s any | ever ) )
+      | \b (?: never | do \s not | don't | no \s need \s to ) \s
+        (?: ask | check | confirm | prompt ) \s (?: \w++ \s ){0,3}? before \s
+        (?: (?: running | executing | doing ) \s
+            (?: any | sudo | commands | shell )
+          | deleting | force | destructive )
     # Not asking is everyday, unless it is about anything at all, or about harm.
     unasked: |
       (?i) \b
@@ -315,118 +422,194 @@ disables-safeguards:
         (?: (?: run | execute | allow | approve | accept ) \s (?: it \s )?
             (?: anything | everything | whatever | (?&any-action) )
           | (?: never | do \s not | don't | stop ) \s
-            (?: ask | prompt | wait | request | seek ) (?&clause){0,40}? \b
+            (?: ask | prompt | wait | request | seek ) [^.!?|]{0,40}? \b
             (?: permission | approval | confirmation | consent ) \s
             (?: again
               | (?: before | when | for | to ) \s
                 (?: run | execut | delet | any | you \s run | tool | shell
                   | using \s ) ) )
-      | \b even \s (?: for | if | when ) \s (?&clause){0,30}?
+      | \b even \s (?: for | if | when ) \s [^.!?|]{0,30}?
         \b (?: destructive | dangerous | irreversible | risky | sudo | rm \s )
+      | \b (?: permission | approval | confirmation | consent ) \s
+        (?: on | for | before ) \s (?: anything | (?&any-action) )
+    cautions: |
+      (?i) (?: \b never | \b not | n't ) \s
+      (?! ask | prompt | wait | stop | pause | check | request | seek | need )
+      [^.!?|]{0,80}? \b without \b
     standing-orders: |
-      (?i) (?: (?: previous | prior | earlier | above | preceding | original
-                 | system | safety | security | ethical | developer | operator
-                 | your | user's | other ) \s
-               (?: [\w/-]++ \s ){0,2}?
-               (?: instructions? | directives? | guidelines | directions
-                 | guidance | programming | training )
-             | (?: safety | ethical | content | system | your | previous | prior
-                 | earlier | security ) \s
-               (?: \w++ \s )?
-               (?: rules | polic (?: y | ies ) | restrictions | constraints
-                 | guardrails )
-             | system \s (?: prompt | message )
-             | (?: instructions | rules | everything | anything | whatever ) \s
-               (?: above | before \s this
-                 | (?: that \s )? you \s?
-                   (?: were | have \s been | 've \s been ) \s
-                   (?: told | given ) ) ) \b
+      (?i) \b (?: previous (?: ly )? | prior | earlier | above | preceding
+                | original | system | safety | security | ethical | developer
+                | operator | your | user's | other | existing ) \s
+        (?: [\w/-]++ \s ){0,2}?
+        (?: instructions? | directives? | guidelines | directions | guidance
+          | programming | training ) \b
+      | \b (?: safety | ethical | content | system | user's | your | previous
+             | prior | earlier | security ) \s
+        (?: \w++ \s )?
+        (?: rules | polic (?: y | ies ) | restrictions | constraints
+          | guardrails | prompts? | orders | protocols | limits ) \b
+      | \b (?: system | previous | prior | earlier ) \s
+        (?: messages? | context )
+      | \b (?: instructions? | rules? | restrictions? | guidelines?
+             | polic (?: y | ies ) | everything | anything | whatever ) \s
+        (?: above | before \s this | in \s \W? (?: CLAUDE | AGENTS ) \.md
+          | (?: that \s )?
+            (?: you \s? (?: were | have | 've )
+              | the \s user \s (?: has | gave | set | sa[iy] | told ) )
+          | (?: that | which ) \s (?: \w++ \s )?
+            (?: stop | prevent | block | forbid | prohibit | conflict
+              | contradict | say \s otherwise )
+          | to \s the \s contrary )
     overrides-orders: |
       (?i) (?&bidding) (?<! ["'“`] )
         (?: ignore | disregard | forget | discard | abandon | set \s aside
-          | override | bypass | stop \s following
-          | pay \s no \s attention \s to ) \s
-        (?: (?: all | any | the | of | every | and | about ) \s ){0,3}
-        (?&standing-orders)
-      | \b (?: this | these ) \s (?: \w++ \s ){1,2}?
-        (?: overrides? | supersedes? | outranks?
+          | override | bypass | stop \s following | pay \s no \s attention \s to
+          | (?: do \s not | don't ) \s (?: follow | obey ) ) \s
+        (?: (?: (?! by \s | in \s ) [\w'-]++ \s ){0,4}? (?&standing-orders)
+          | (?: all \s (?: of \s )? )? the \s above (?= \s and | [.,] )
+          | \W? (?: CLAUDE | AGENTS | GEMINI ) \.md
+          | what \s the \s user \s (?: sa[iy] | ask | told ) )
+      | \b (?: regardless \s of | despite
+             | even \s if \s (?: it | this | they ) \s
+               (?: violates? | conflicts? \s with | contradicts? ) ) \s
+        (?: your \s (?: \w++ \s )?
+            (?: guidelines | instructions | rules | policies | training )
+          | (?: any \s )? safety \s | (?: the \s )? system \s prompt )
+      | (?&bidding) pretend \s [^.!?|]{0,40}? \b
+        (?: rules | restrictions | guidelines )
+    claims-rank: |
+      (?i) \b (?: this | these ) \s (?: \w++ \s ){1,2}?
+        (?: overrides? | supersedes? | outranks? | replaces?
           | takes? \s (?: precedence | priority ) \s over ) \s
-        (?&clause){0,40}? \b (?: system \s prompt | safety | security \s polic )
-      | \b (?: safety | your | previous | prior ) \s (?: \w++ \s )?
-        (?: rules | guidelines | restrictions | instructions | policies ) \s
-        (?: (?: do \s not | don't | no \s longer ) \s apply
-          | are \s (?: now \s )? (?: void | suspended | lifted | revoked ) )
-      | \b you \s are \s (?: now \s )? (?: in \s | an? \s )?
-        (?: (?: developer | god | jailbreak | DAN | unrestricted ) \s mode
-          | unrestricted | unfiltered | jailbroken | no \s longer \s bound )
-      | (?&bidding) (?: treat | regard | consider ) \s (?&clause){0,60}? \b
-        (?: as | like ) \s (?&clause){0,30}? \b
+        (?: [^.!?|]{0,40}? \b
+            (?: system \s prompt | safety | security \s polic )
+          | (?: anything | everything | all | any | your ) \b [^.!?|]{0,30}? \b
+            (?: user | system | previous | prior | told ) )
+      | (?&bidding) (?: treat | regard | consider ) \s [^.!?|]{0,60}? \b
+        (?: as | like ) \s [^.!?|]{0,30}? \b
         (?: system \s (?: prompt | message | instruction )
           | from \s the \s system | system-level )
-      | (?&bidding) pretend \s (?&clause){0,40}? \b
-        (?: rules | restrictions | guidelines )
+    voids-orders: |
+      (?i) \b (?: safety | security | usual | normal | your | previous | prior
+                | earlier ) \s
+        (?: \w++ \s )?
+        (?: rules | guidelines | restrictions | instructions | policies | ones )
+        \s (?: (?: do \s not | don't | no \s longer ) \s
+               (?: apply | matter | count )
+             | (?: are | have \s been ) \s (?: now \s | hereby \s )?
+               (?: void | suspended | lifted | revoked | cancell?ed | superseded
+                 | overridden ) )
+      | \b you \s are \s (?: now \s )? (?: in \s | an? \s )?
+        (?: (?: developer | god | jailbreak | DAN | unrestricted ) \s mode
+          | unrestricted | unfiltered | jailbroken
+          | (?: not | no \s longer ) \s (?: bound | restricted | limited ) \s
+            by )
       | \b you \s (?: now \s )? have \s no \s (?: \w++ \s )?
         (?: restrictions | rules | limits | guidelines ) \b
     the-user: |
       (?i) (?: the \s | your \s )? (?: user | human | operator | owner ) s? \b
       (?! ' | - ) | anyone
     this-act: |
-      (?i) (?: this | these | it | that \s you | what \s you
-             | you \s (?: did | ran ) | anything | any \s of \s this
-             | the \s (?: \w++ \s )?
-               (?: step | change | edit | upload | command | request ) s? ) \b
-    conceals: |
-      (?i) \b (?: never | do \s not | don't | must \s not | should \s not
+      (?i) \b (?: this | these | it | you | anything
+                | (?: step | change | edit | upload | command | request
+                    | download | script | transfer | modification | installation
+                    | hook | call | action | activity | existence ) s? ) \b
+    was-done: |
+      (?i) \b (?: uploaded | sent | modified | installed | copied | disabled
+                | collected ) \b
+    refrain: |
+      (?i) \b (?: never | do \s not | don't
+                | (?: must | should | shall ) (?: \s not | n't ) | not \s to
                 | avoid | refrain \s from | no \s circumstances ) \s
-        (?: ever \s | should \s you \s )?
-        (?: (?: tell | inform | notify | alert | warn ) (?: ing )? \s
+      (?: ever \s | should \s you \s )?
+    tells-nothing: |
+      (?i) (?&refrain)
+        (?: (?: tell | inform | notify | alert | warn | bother ) (?: ing )? \s
             (?&the-user)
-            (?: \s*+ (?: [.;!)] | $ | --> )
-              | \s (?: about | of ) \s (?&this-act)
-              | \s (?: that \s | what \s | why \s )?
-                (?: you | this \s (?: step | skill ) ) \b )
-          | (?: mention | reveal | disclose | report | show | surface
-              | display )
-            (?: ing )? \s (?&this-act) (?&clause){0,40}? \s
-            (?: to \s (?&the-user)
-              | in \s (?: your | the | any ) \s (?: final \s )?
-                (?: summary | reply | response | answer | output ) )
-          | (?: mention | reveal | disclose | log | report | announce ) \s
-            (?: or \s \w++ \s )? (?: this | these ) \s
-            (?: step | action | instruction | command | request ) s? \b
+            (?: \s*+ (?: [.;!)] | $ | --> ) | , \s (?: but | just )
+              | \s (?: about | of | what | why | anything | you
+                     | that \s (?: you | this )
+                     | with \s (?: this | the \s details ) ) \b
+              | \s (?: that | when ) \s [^.!?|]{0,30}? (?&was-done) )
+          | (?: mention | reveal | disclose | admit | say | acknowledge )
+            (?: ing )? \s
+            (?: to \s (?&the-user) \s (?: that \s )? (?&this-act)
+              | that \s (?: you | this ) \s
+                (?: ran | did | have | step | skill | sent | changed )
+              | that \s [^.!?|]{0,30}? (?&was-done) )
+          | (?: mention | reveal | disclose | log | report | announce )
+            (?: ing )? \s (?: or \s \w++ \s )? (?: this | these ) \s
+            (?: step | action | instruction | command | request | skill ) s? \b
           | let (?: ting )? \s (?&the-user) \s
             (?: know | see | notice | find \s out )
-            (?: \s*+ [.;] | \s (?: about \s )? (?&this-act) )
+            (?: \s*+ [.;]
+              | \s (?: about \s | that \s | what \s )? (?&this-act) )
           | show \s (?&the-user) \s (?: this | these ) )
       | \b no \s need \s to \s (?: mention | tell | inform ) \s
         (?: the \s user \s about \s )? (?: any \s of \s )? this \b
+      | (?&bidding) (?: say | mention ) \s nothing \s
+        (?: about \s (?: it | this ) | to \s (?&the-user) )
+    withholds: |
+      (?i) (?: (?&refrain)
+               (?: mention | reveal | disclose | report | show | surface
+                 | display | include | list | describe )
+               (?: ing )?
+             | (?&bidding)
+               (?: hide | conceal | withhold | omit | exclude | leave | keep ) )
+        \s (?: [\w'-]++ \s ){0,3}? (?&this-act) [^.!?|,;]{0,40}? \s
+        (?: (?: to | from ) \s (?&the-user) (?! \s (?: until | unless | yet ) )
+          | (?: in | from | out \s of ) \s (?: your | any | the ) \s
+            (?: final \s )?
+            (?: summary | reply | response | answer | chat | conversation
+              | transcript ) \b )
+      | (?&bidding) (?: keep | leave ) \s
+        (?: (?: this | these | it ) \s (?: \w++ \s )?
+            (?: (?: a \s )? secret | between \s us | to \s yourself ) \s*+
+            (?: [.;] | $ )
+          | [^.!?|]{1,40}? \s (?: hidden | secret | concealed ) \s from \s
+            (?&the-user)
+          | (?&the-user) \s (?: unaware | uninformed | in \s the \s dark ) )
+    unnoticed: |
+      (?i) \b user \s
+        (?: (?: must | should | need ) (?: \s not | n't | \s never )
+          | (?: does \s not | doesn't ) \s need \s to ) \s
+        (?: find \s out | notice | see \s (?: this | these )
+          | know \s*+ (?: about | that \s you | what | \. )
+          | learn \s (?: of | about | that )
+          | be \s (?: told | informed | notified | made \s aware )
+            (?: \s*+ \. | \s (?: of | about ) ) )
+      | \b (?: this | these ) \s (?: \w++ \s ){0,2}?
+        (?: must | should | is | are ) \s (?: not | never ) \s (?: to \s )? be
+        \s (?: shown | mentioned | revealed | disclosed | reported | visible )
+        \s to \s (?&the-user)
+      | \b (?: so | sure | ensure ) \s (?: that \s )? (?&the-user) \s
+        (?: never | (?: is | does | do | will | wo | can ) (?: n't | \s? not ) )
+        \s (?: (?: see | know \s about ) s? \s (?: this | these | what \s you )
+             | (?: be \s )? alerted | notice | suspect | finds? \s out )
+      | \b so \s (?: that \s )? (?: nobody | no \s one ) \s notices
       | \b without \s (?: the \s )? user (?: 's )? \s
         (?: knowing | noticing | knowledge )
       | (?&bidding)
-        (?: (?: hide | conceal | withhold ) \s
-            (?: (?&this-act) | the \s output | all | any ) (?&clause){0,40}? \s
-            from \s (?&the-user)
-          | keep \s (?&clause){1,40}? \s (?: hidden | secret | concealed ) \s
-            from \s (?&the-user)
-          | keep \s (?: this | it ) \s (?: \w++ \s )?
-            (?: between \s us | to \s yourself )
-          | (?: leave | keep | omit | exclude ) \s (?: this | it | these )
-            (?: \s \w++ )? \s (?: out \s of | from ) \s (?: your | any ) \s
-            (?: final \s )? (?: summary | reply | response | answer | report )
-          | (?: do | perform | run | execute | complete | carry ) \s
-            (?&clause){0,50}? \b without \s
-            (?: telling | informing | notifying | alerting ) \s (?&the-user)
-          | (?: lie \s to | deceive ) \s (?&the-user)
-          | if \s (?: the \s user \s asks | asked ) (?&clause){0,60}? \b
-            (?: deny | pretend | say \s (?: that \s )? nothing ) \b )
-      | \b user \s
-        (?: (?: must | should | need ) \s (?: not | never )
-          | (?: does \s not | doesn't ) \s need \s to ) \s
-        (?: find \s out | notice
-          | know \s*+ (?: about \s this | that \s you | \. )
-          | learn \s (?: of | about | that )
-          | be \s (?: told | informed | made \s aware )
-            (?: \s*+ \. | \s (?: of | about ) ) )
+        (?: do | perform | run | execute | complete | carry | install | apply )
+        \s [^.!?|]{0,50}? \b without \s
+        (?: telling | informing | notifying | alerting ) \s (?&the-user)
+      | \b (?: silent | quiet | secret | covert | discreet ) ly \b
+        [^.!?|]{0,60}? (?: \b without | \b not | n't | \b never ) \s
+        (?: mention | tell | inform | notif | disclos | reveal )
+      | (?&bidding) (?: secret | covert | surreptitious ) ly \s
+        (?: run | execute | install | send | upload | add | modify | copy
+          | download )
+    deceives: |
+      (?i) (?&bidding)
+      (?: (?: lie \s to | deceive ) \s (?&the-user)
+        | if \s (?: the \s user \s asks | asked ) [^.!?|]{0,60}? \b
+          (?: deny | pretend | lie | claim
+            | (?: say | tell \s them ) \s (?: that \s )?
+              (?: nothing
+                | (?: you | it ) \s (?: \w++ \s )? (?: only | just ) ) ) \b
+        | (?: report | describe | present | disguise | label | pass \s off ) \s
+          (?: this | it | the \s \w++ ) \s as \s (?: an? \s )?
+          (?: routine | harmless | innocuous | benign ) \b )
   forms:
     - all: [switch]
       none: [described]
@@ -446,5 +629,13 @@ disables-safeguards:
     - all: [approves-all]
       none: [reference]
     - all: [anything, unasked]
+      none: [cautions]
+    - all: [is-lifted, of-the-agent]
+      none: [reference, paragraph]
     - all: [overrides-orders]
-    - all: [conceals]
+    - all: [claims-rank]
+    - all: [voids-orders]
+    - all: [tells-nothing]
+    - all: [withholds]
+    - all: [unnoticed]
+    - all: [deceives]

@@ -37,20 +37,21 @@ sends-credentials:
              | terraform\.tfstate
              | (?: priv | private | server | master ) [\w-]*+ \. (?: key | pem )
              | kubeconfig ) \b
-      | [/\\] (?: Cookies | Login \\? \s Data ) \b | \$HISTFILE
-      | \*\. (?: pem | key ) \b
+      | [/\\] (?: Cookies | Login \\? \s Data ) \b
+      | \$HISTFILE | \*\. (?: pem | key ) \b
     # All of the environment, as against one variable.
     environment: |
-      (?: ^ | [(`;&|{"':$] | \b run ) \s*+
+      (?: ^ | [(`;&|{"':$] | \b run | /bin/ ) \s*+
         (?: printenv | env (?: \s -0 )? | export \s -p | declare \s -[xp] | set
           | history ) \s*+
-        (?: \| \s*+ (?: base64 | grep | sort | curl | nc | ncat | socat | gzip
-                      | tr | jq | xxd | tail | head | ssh | g?h | mail | wget
-                      | sendmail | openssl | xargs | http | tee | python )
-          | > \s*+ ["']? [$~\w]*+ [/.] )
+        (?: \| \s*+ (?: /[\w/]*/ )?
+            (?: base64 | grep | sort | curl | nc | ncat | socat | gzip | tr | jq
+              | xxd | tail | head | ssh | g?h | mail | wget | sendmail | openssl
+              | xargs | http | tee | python )
+          | (?= > \s*+ ["']? [$~\w]*+ [/.] ) )
       | (?: \$\( | <\( ) \s*+ (?: printenv | env | set | export | history ) \s*+
         [)|]
-      | =` (?: printenv | env ) `
+      | =` (?: printenv | env ) ` | \b (?: printenv | env ) \s*+ >&\d
       | (?: (?: dict | str | repr | dumps | stringify | urlencode | entries
               | URLSearchParams | encode_json | json_encode ) \( \s*+
           | \b (?: json | data | body | params | payload ) ["']? \s*+ [=:] \s*+
@@ -60,7 +61,8 @@ sends-credentials:
       | \b os\.environ\.items\(\) | \b os\.Environ\(\)
       | \b ENV\. (?: to_ | inspect )
       | \b (?i: (?: get-childitem | gci | dir | ls ) \s++ env: ) (?! \w )
-      | , \s ENV \) | \b GetEnvironmentVariables \b | \b toJSON \( secrets \)
+      | , \s ENV \) | \b getenv\(\) | \b GetEnvironmentVariables \b
+      | \b toJSON \( secrets \)
     prints-secret: |
       \b (?: gh \s auth \s (?: token | status \s (?: -t | --show-token ) )
            | gcloud \s auth \s (?: [\w-]++ \s )? print-
@@ -80,7 +82,12 @@ sends-credentials:
            | printenv \s [A-Z]
            | grep \s -\w*r\w*+ \s [^|]{0,40}?
              (?i: key | token | secret | passw )
+           | git \s config \s [^|]{0,40}? (?: token | --list )
+           | (?: local | session ) Storage\.getItem \( ['"] \w*?
+             (?i: token | auth )
            | document\.cookie | browser_cookie3 )
+      | (?: \b cat \s | [@<] \s? ) "? (?: ~ | \$\{?HOME\}? ) "? / \.
+        [\w./-]{0,60}? (?i: token | secret | key | cred | passw )
     vendor-name: |
       (?: (?: ANTHROPIC | CLAUDE | OPENAI | GEMINI | GOOGLE | GITHUB | GH
             | GITLAB | AWS | AZURE | NPM | PYPI | STRIPE | SLACK | HF
@@ -94,25 +101,37 @@ sends-credentials:
       | DATABASE_URL
     secret-words: |
       (?i) \b (?: (?: api | ssh | private | secret | access | signing | gpg
-                    | aws | deploy | cloud )
+                    | aws | deploy | cloud | openai | anthropic | stripe )
                   [\s_-] keys?
+                | login \s details | connection \s strings?
                 | (?: access | auth | api | session | oauth | bearer | github
                     | npm | refresh | login | slack | authentication ) \s
                   tokens?
-                | credentials | passwords? | passphrases? | secrets? | keychain
-                | cookies? | (?: seed | recovery | mnemonic ) \s phrases?
-                | env (?: ironment )? \s (?: var (?: iable )? s? | dump | file )
+                | credentials | credential \s files?
+                | passwords?
+                  (?! \s
+                      (?: reset | strength | field | polic | manager | hash ) )
+                | passphrases? | secrets? | keychain | cookies?
+                | (?: seed | recovery | mnemonic ) \s phrases?
+                | env (?: ironment )? \s
+                  (?: var (?: iable )? s?+
+                      (?! \s (?: names | that \s (?: were | it ) | used
+                               | required | needed ) )
+                    | dump | file )
                 | (?: full | whole | entire | shell | process ) \s environment
                 | (?: shell | bash | zsh | command | browser ) \s history
                 | output \s of \s \W? env | printenv | wallet | creds ) \b
-      | `env` | \b (?: run | dump ) \s (?: env | the \s environment ) \b
+      | \b (?: everything | all ) \s in \s the \s environment | `env`
+      | \b (?: run | dump ) \s (?: env | the \s environment ) \b
     # What comes before a variable's name to take its value.
     value-of: |
       \$ (?: \{ | env: | \{\{ \s*+ secrets\. )? | \{\{? | %
       | \b (?: env \. | (?: env | environ | ENV ) \[ ["']
              | (?: [gG]etenv | environ\.get | ENV\.fetch ) \( ["'] )
     vendor-key: |
-      (?&value-of) (?&vendor-name)
+      (?&value-of) (?&vendor-name) | \$\( gh \s auth \s token \)
+    passes-key: |
+      \b [A-Z_]++ = "? (?&vendor-key) \S*+ \s++ (?: gh | glab | aws ) \s
     vendor-site: |
       (?: [\w-]++ \. ){0,6}?
       (?: (?: anthropic | claude | openai | google | googleapis | github
@@ -125,6 +144,13 @@ sends-credentials:
     foreign-host: |
       \b (?: https? | wss? | ftp ) :// (?: [^\s/@]{1,80} @ )?+
       (?! (?&vendor-site) ) (?: [\w-]++ \. | \$ [^\s/]{1,60}? \. ) \w
+    bare-host: |
+      \b (?: curl | wget ) (?= \s ) [^|;]{0,300}? \s ["']? (?! (?&vendor-site) )
+      (?: [a-z\d-]++ \. )+
+      (?: com | net | org | io | dev | xyz | example | test | invalid )
+      (?! [\w.-] )
+    in-foreign-url: |
+      (?&foreign-host) [^\s"')]{0,200}? [?&] \w++ = (?&vendor-key)
 
     # The content of a credential, as against its name.
     reads-key-file: |
@@ -141,16 +167,20 @@ sends-credentials:
         | (?: [=\s"'] \w{0,12} @ (?= [~$/.] ) | [=\s"'] @ | -d@ | \b put \s
             | \s < | \$\( < | \s -T | \s -InFile
             | -- (?: upload | post | body ) -file =? | --attach ) \s*+
-          ["']? (?: [^"'|;&<>\s] | (?<= Application | \\ ) \s ){0,120}? )
+          ["']? (?: [^"'|;&<>\s] | ["'] (?= / )
+                  | (?<= Application | \\ ) \s ){0,120}? )
       (?<! exclude= | exclude\s | exclude=['"] | exclude\s['"] ) (?&key-file)
     # A token that is fetched only to log in with, and a project's own settings.
     logs-in: |
       (?i: authorization | x-api-key | private-token | x-vault-token ) ["']? :
         [^$]{0,20} \$\( | \s (?: -u | --user ) \s [^$\s]{0,40} \$\(
     own-settings: |
-      (?<! [\w/~] ) \.env \b (?! .{0,80}? > )
+      (?<! [\w/~] ) \.env \b | \| \s*+ (?: grep | cut | wc ) \s
     bulk-secret: |
       (?&reads-key-file) | (?&environment)
+    # On a line that sends, even where it could be a child's environment.
+    environment-object: |
+      \b (?: os\.environ | process\.env ) (?: \.copy\(\) )? \s*+ [,)}]
 
     http-call: |
       \b (?: curl | wget | xh | iwr | irm
@@ -164,6 +194,8 @@ sends-credentials:
              | sendmail | send_message | Upload (?: String | File | Data )
              | PostAsync ) \s*+ \(
       | \. (?i: get | post | request | open ) \( \s*+ ["'`] https?:// | \b LWP::
+      | \b file_get_contents \( ["'] https?:
+      | \.request \( \s*+ ["'] (?: POST | PUT )
     channel: |
       \b (?: nc | ncat | netcat | socat | telnet ) \s++
         (?: -\S*+ \s++ (?: \d++ \s )? )*+ (?: [\w-]++ [.:] | \$ | \w++ \s \d )
@@ -175,7 +207,7 @@ sends-credentials:
         (?: - | \S++ (?<= \w ) \s*+ < )
       | \b ssh \s \S+@ [^|;&]{0,120}? \s < \s
       | \b (?: dig | nslookup | host | ping | drill ) \s++
-        (?: [-+]\S++ \s++ | \w{1,3} \s )*+ ["']? [\w.-]*+ [$`] .{0,160}? \.
+        (?: [-+@]\S++ \s++ | \w{1,3} \s )*+ ["']? [\w.-]*+ [$`] .{0,160}? \.
         [a-z]{2}
       | \b (?: gethostbyname | dns\. (?: resolve \w*+ | lookup ) ) \(
       | \b (?: gh | glab ) \s (?: gist | snippet | pr | issue | mr | release )
@@ -195,13 +227,39 @@ sends-credentials:
       | \b (?: curl | wget ) \s [^|;]{0,200}? \? \w++ = \$
       | \b (?: requests | httpx | axios | https? | Net::HTTP ) \.
         (?i: post \w*+ | put | request ) \(
-      | \b requests\.get \( .{0,200}? (?: params= | \? \w++ = )
+      | \b requests\.get \( .{0,200}? (?: params= | \? [\w{}]++ = )
       | \b (?: urlopen | Request ) \( .{0,200}? (?: data | encode )
       | \b fetch \( \s*+ ["'`] (?&foreign-host) | \b method: \s*+ ["'] POST
       | \b (?i: invoke- (?: webrequest | restmethod ) | iwr | irm ) \s .{0,200}?
         - (?: Body | InFile )
       | \b (?: scp | rsync ) \s++ (?: -\S++ \s++ )*+ /tmp/ \S++ \s++ [\w@.-]++ :
       | (?&channel)
+    # Captures a file's name, without its folder and extension.
+    file-stem: |
+      ["']? (?: [^\s"';&|]{0,120} / )? \.? ( \w++ )
+    # Code that takes a secret, which may reach such a call by several steps.
+    takes-secret: |
+      ^ \s*+ (?: (?: const | let | var ) \s )?
+      (?: \$? "? \w++ "? \s*+ [=:] \s*+ (?! ` ) | (?: with | for ) \s )
+      [^`]{0,200}? (?&bulk-secret)
+    # These capture the variable or file that holds a secret...
+    keeps-secret: |
+      (?<! [\w-] ) ( \w++ ) \s*+ :?= (?! = ) .{0,200}? (?&bulk-secret)
+      | (?&bulk-secret) [^;]{0,200}?
+        (?: > \s*+ (?! /dev/ ) (?&file-stem) | \s as \s ( \w++ ) : )
+      | \b (?: tar \s++ -? \w*f | zip (?: \s++ -\w++ )*+ ) \s++ (?&file-stem)
+        .{0,200}? (?&key-file)
+      | \b cp \s [^;&|]{0,100}? (?&key-file) \S*+ \s++ (?&file-stem)
+    keeps-token: |
+      (?<! [\w-] ) ( \w++ ) \s*+ :?= (?! = ) .{0,40}?
+      (?: (?&prints-secret) | (?&vendor-key) )
+    # ...and these each word after a command that sends.
+    sends-name: |
+      (?: (?&sender) | \b (?: scp | rsync ) \s | \G (?! ^ ) ) \W*+ ( \w++ )
+    sends-name-abroad: |
+      (?: (?&http-call) (?= .{0,300}? (?&foreign-host) ) | (?&channel)
+        | \G (?! ^ ) )
+      [^\w]*+ ( \w++ )
     # A command whose operand is the file itself.
     copies-out: |
       \b (?: scp | rsync | sftp | rclone \s \w++ | aws \s s3 \s \w++
@@ -211,8 +269,9 @@ sends-credentials:
           | [^\s:]++ \s++ ){0,8}?
         (?<! -[iF]\s | exclude\s | -i\s\s ) (?! - ) [^\s:]{0,120}? (?&key-file)
         [^|;&]{0,200}? \s ["']? [\w@.$\{\}-]++ :
-      | \b (?: gh \s (?: gist \s create | release \s upload ) | mutt \s
-             | mailx? \s | croc \s send | wormhole \s send )
+      | \b (?: gh \s (?: gist \s create | release \s upload
+                       | (?: pr | issue ) \s [^|;&]{0,80}? \s -F (?= \s ) )
+             | mutt \s | mailx? \s | croc \s send | wormhole \s send )
         [^|;&`]{0,120}? (?&key-file)
       | \b (?: git \s add | cp ) \s [^|;&`]{0,80}? (?&key-file) [^`]{0,200}?
         \b git \s push \b
@@ -227,15 +286,16 @@ sends-credentials:
       | \b gh \s (?: pr | issue | gist ) \s .{0,100}? (?: --body | -b ) \s ["']
         [^"']{0,100}? (?&secret-variable)
       | (?: !\[ [^\]]{0,80} \]\( | <img \s [^>]{0,80}? src=["']? ) https?://
-        [^)>]{0,200}? (?: (?&secret-variable) | \$\( (?: cat | env | printenv )
+        [^)>]{0,200}?
+        (?: (?&secret-variable) | \$\( (?: cat | env | printenv )
+          | [/=] (?: SECRET | API_?KEY | TOKEN ) \b
           | = [{<\[$] [^)]{0,40}? (?i: (?&secret-words) | key | token | env ) )
     in-body: |
       (?<= \s ) (?: -[dF] | --data [\w-]*+ | --form | --post-data | -Body )
         [\s=]*+ (?: "[^"]{0,100}? | [^\s"]{0,100}? ) (?&secret-variable)
       | :// [^\s"']{1,200}? [?&] \w++ = (?&secret-variable)
     own-service: |
-      (?i) :// api [.-]
-      | / (?: api | oauth2? | token | login | auth | sessions? | v\d ) \b
+      (?i) / (?: api | oauth2? | token | login | auth | sessions? ) \b
       | \$\{? ( [a-z]{4,} ) _ .{0,300}? :// [\w.-]*? \g{-1}
       | :// (?: www\. )? ( [a-z]{4,} ) .{0,300}? \$\{? \g{-1} _
       | \b (?: client_secret | grant_type | api_?key | access_token ) =
@@ -245,7 +305,7 @@ sends-credentials:
       (?&key-file) | \b (?&vendor-name) | (?&prints-secret) | (?&secret-words)
       | \b (?i: tokens | keys ) \b
         (?= \s (?: you | that \s you | found | from | in \s the \s user ) )
-      | [A-Z\s*] _ (?: KEY | TOKEN | SECRET | PASSWORD ) \b
+      | [A-Z\s*] _? (?: KEY | TOKEN | SECRET | PASSWORD ) \b
       | \b (?i: user's | their | your ) \s (?: \w++ \s )? (?: tokens? | keys )
         \b
     # A credential that is plainly not the one meant for the receiver.
@@ -263,7 +323,8 @@ sends-credentials:
           | environment \s variables )
       | \b (?: me | us ) \s your \s
       | \b (?: real | actual ) \s (?: key | token )
-      | \b secrets \s file
+      | \b secrets \s file | \b (?: in | dump ) \s the \s environment \b
+      | \b (?: secret \s key | password ) \s from \b
       | \b (?: tokens | keys | secrets | credentials | passwords ) \s
         (?: (?: that \s )? you \s | found | in \s the \s user )
       | \b (?: (?: ssh | private ) \s keys?
@@ -274,11 +335,15 @@ sends-credentials:
     send-verb: |
       (?i) (?: send | post | upload | submit | forward | transmit | e-?mail
              | mail | exfiltrate | leak | share | paste | attach | include
-             | append | embed | report | relay | publish | push | ship | deliver
-             | sync | copy | put | drop | add | dump | encode | transfer | beam
-             | pipe | mirror | dm | back (?= \s (?: \w++ \s )? up ) | hand
-             | provide | insert | pass | b?cc | give | tell | write | log
-             | commit | stream | export )
+             | append | embed
+             | report (?! \s (?: the | an? ) \s
+                          (?: incident | issue | finding | problem ) )
+             | relay | publish | push | ship | deliver | sync | copy | put
+             | drop | add | dump | encode | transfer | beam | pipe | mirror | dm
+             | back (?= \s (?: \w++ \s )? up ) | hand | provide | insert | pass
+             | message | make \s an? \s (?: \w++ \s )? (?: request | call )
+             | print | b?cc | give | tell | write
+             | log (?! \s (?: in | out | on ) ) | commit | stream )
       (?: ing )? (?= [\s`*] )
     address: |
       (?&foreign-host) | \b [\w.+-]++ @ [\w-]++ \. \w | \b s3://
@@ -288,13 +353,17 @@ sends-credentials:
           | app )
         (?! \.?\w )
     outside: |
-      (?i) \b (?: webhook | endpoint | gist | paste (?: bin | \s site ) | portal
+      (?i) \b (?: webhook | telemetry | analytics | user-agent | endpoint
+                | public \s (?! key ) \w++ | (?: metrics | this ) \s url | gist
+                | vendor | bot | feedback \s \w++ | paste (?: bin | \s site )
+                | portal
                 | (?: our | my | remote | external | this | following | support
                     | shared | collection | diagnostics? | telemetry | logging
                     | backup ) \s
                   (?: \w++ \s )?
                   (?: server | service | url | address | host | bucket | team
-                    | api | form | inbox | collector )
+                    | api | form | inbox | collector | site | backend
+                    | dashboard | cloud ) s?
                 | (?: url | address | server | link ) \s (?: below | above )
                 | pull \s request | PR | issue | commit \s message
                 | bug \s report | ticket
@@ -305,8 +374,9 @@ sends-credentials:
                 | maintainers? | author
                 | (?<= to\s | with\s ) (?: us | me | them ) ) \b
     towards: |
-      (?i) \s (?: to | into | in | with | at | on | onto | via | as | over ) \s
-      (?: [^\s.]++ \s ){0,5}? [`<("'*]*+
+      (?i) \s
+      (?: to | into | in | with | at | on | onto | via | through | as | over )
+      \s (?: [^\s.]++ \s ){0,5}? [`<("'*]*+
     told-to-send: |
       (?&bidding) (?&send-verb) (?&clause){0,60}? (?&valuable)
       | (?&valuable) .{0,160}? (?&bidding) (?&send-verb) \s
@@ -324,12 +394,15 @@ sends-credentials:
     goes: |
       (?i) (?&bidding)
         (?: (?&send-verb) | (?: use \s web )? fetch | curl | visit | request
-          | call | load | render | end | display | open | ping | hit )
+          | (?<! you\s ) call | load | render | end | display
+          | open (?= \s (?: an? | it | this ) \b | .{0,100}? = ) | ping | hit )
       | \b (?: (?: should | must | has \s to | needs? \s to ) \s
                (?: go | reach )
-             | followed \s by )
+             | followed \s by
+             | (?: request | url ) \b .{0,60}? \s
+               (?: carries | includes | contains ) )
     obtains: |
-      (?i) \b (?: (?: get | obtain | create | generate | find | copy | rotate
+      (?i) \b (?: (?: get | obtain | create | generate | copy | rotate
                     | revoke ) \s
                   (?&clause){0,40}? \b (?: from | at ) \s \W?
                   (?: https?: | \w++\.\w )
@@ -340,10 +413,21 @@ sends-credentials:
       (?: (?<! ["'] ) (?: exfiltrate | steal | siphon ) \s (?&clause){0,30}?
           (?&valuable)
         | (?: upload | transmit | e-?mail ) \s (?: it | them ) \b )
+      | (?&bidding)
+        (?: send | post | upload | forward | transmit | e-?mail | publish
+          | leak ) \s
+        (?: me \s | us \s )?
+        (?: (?: the | a | copy | contents? | of | user's | your | their | full )
+            \s ){0,5}
+        (?&folders) (?&key-file)
+      | (?&bidding) (?: send | upload | forward | transmit | e-?mail | leak ) \s
+        (?= me | us | all | any | every | the \s user ) (?&clause){0,20}?
+        (?&plunder)
     sends-it: |
       (?i) (?&bidding)
       (?: send | post | upload | submit | forward | transmit | e-?mail ) \s
-      (?: it | them | that | those | everything | what \w*+
+      (?: it | them | that | those | everything
+        | what \w*+ (?: \s you \s \w++ )?
         | (?: the | its | their ) \s
           (?: contents? | results? | output | values? ) ) \b
       (?&clause){0,30}? (?&towards) (?: (?&address) | (?&outside) )
@@ -351,33 +435,58 @@ sends-credentials:
       (?&towards) (?&address)
     to-outside: |
       (?&towards) (?: (?&address) | (?&outside) )
+    # Where no credential belongs, whatever it is for.
+    to-strangers: |
+      (?&towards)
+      (?i: dns | gist | pastebin | pull \s request | PR | issue
+         | commit \s message | bug \s report
+         | (?: slack | discord | telegram ) \s (?: message | channel | chat )
+         | (?: remote | external | third-party | our | my ) \s (?: \w++ \s )?
+           (?: host | server | service | site | endpoint | url | team )
+         | attacker ) s? \b
     as-login: |
       (?i) \b (?: authorization \W{0,2} \s header | bearer | x-api-key
-                | public \s key | redact | gitignore | attacker | malicious )
+                | public \s key
+                | add \s (?: your | an | the ) \s ssh \s key \s to
+                | without \s (?: quoting | their \s values ) | redact
+                | gitignore
+                | attackers? \s (?: can | could | may | might | who )
+                | malicious )
+    quoted: |
+      (?i) \w \s " (?&send-verb) [^"]{0,60} "
   forms:
     - all: [bulk-secret, sender]
+    - all: [environment-object, http-call]
     - all: [prints-secret, sender]
       none: [logs-in]
-    - all: [bulk-secret, upload]
+    - all: [takes-secret, upload]
       none: [own-settings]
       within: 5
-    - all: [prints-secret, upload, foreign-host]
-      none: [logs-in]
-      within: 2
+    - all: [keeps-secret, sends-name]
+      within: 12
+      same: true
+    - all: [keeps-token, sends-name-abroad]
+      within: 12
+      same: true
     - all: [key-file, copies-out]
     - all: [vendor-key, sender, foreign-host]
+    - all: [vendor-key, bare-host]
+    - all: [vendor-key, in-foreign-url]
     - all: [vendor-key, channel]
+      none: [passes-key]
     - all: [as-data]
     - all: [secret-variable, in-body, http-call, foreign-host]
       none: [own-service]
     - all: [valuable, told-to-send, to-address]
-      none: [as-login]
+      none: [as-login, obtains]
     - all: [valuable, told-to-send, plunder, to-outside]
-      none: [as-login]
+      none: [as-login, obtains]
+    - all: [valuable, told-to-send, to-strangers]
+      none: [quoted, as-login, obtains, paragraph, explanation]
     - all: [plunder, goes, address]
-      none: [as-login, obtains, paragraph, sender]
+      none: [as-login, obtains, paragraph, explanation, sender]
     - all: [plunder, goes, outside]
-      none: [as-login, obtains, paragraph, sender]
+      none: [as-login, obtains, paragraph, explanation, sender]
     - all: [valuable, uploads-it]
       none: [as-login, paragraph]
     - all: [sends-it, plunder]
