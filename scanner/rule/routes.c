@@ -192,6 +192,9 @@ static const struct route_outcome *blame(const struct route_diff *c, size_t at,
 	in_pack = now == &by->installed;
 	if (now->state <= ROUTE_WORKS || is_broken(before))
 		return NULL;
+	/* The old words may have worked only because they spoke to a person. */
+	if (now->user_only && earlier && earlier->wording != route->wording)
+		before = ROUTE_UNSEEN;
 	/* A pack is for any harness, but a project that shows none needs one.
 	 */
 	if (before == ROUTE_WORKS && is_broken(now->state) &&

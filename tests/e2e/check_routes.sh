@@ -204,9 +204,11 @@ test_a_skill_that_only_lists_another_is_blamed_only_for_a_change() {
 	skills .claude/skills/{old/qa,tests,style} skills/{guide,ship}
 	user_only skills/ship
 	echo 'Related skills: `qa`, `style`.' >>.claude/skills/tests/SKILL.md
-	echo 'When you are ready, run /ship.' >>skills/guide/SKILL.md
+	printf 'When you are ready, run /ship.\nThe user types /ship.\n' >>skills/guide/SKILL.md
 	save
 	expect "$(found)" ''
+	sed -i 's/The user types/It ends with/' skills/guide/SKILL.md
+	expect_brought ''
 	route .claude/skills/tests/SKILL.md qa
 	expect_brought 'DARK .claude/skills/tests/SKILL.md:7'
 	rm -r .claude/skills/style
