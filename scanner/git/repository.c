@@ -162,7 +162,6 @@ bool git_repository_of(const char *dir, struct git_repository *out)
 	str_set(&out->head, json_str(facts, "head"));
 	str_set(&out->problem, json_str(facts, "problem"));
 	out->shallow = json_true(facts, "shallow");
-	out->identity = identity_of(&l, &seen);
 	JSON_EACH (it, json_get(facts, "remotes")) {
 		char *url = json_bytes(it.v, "url"),
 		     *path = git_remote_path(url);
@@ -172,6 +171,8 @@ bool git_repository_of(const char *dir, struct git_repository *out)
 		free(path);
 		free(url);
 	}
+	/* This asks again, and so may free `facts`. */
+	out->identity = identity_of(&l, &seen);
 	out->linked = !str_eq(l.own, l.common);
 	out->top = l.top;
 	out->own = l.own;
