@@ -230,8 +230,10 @@ static json_object *make_sarif(const struct check_result *r)
 	return log;
 }
 
-/* CI systems obey "##[" and "##vso[" anywhere in a line. JSON has them only in
- * strings. */
+/*
+ * CI systems obey "##[" and "##vso[" anywhere in a line, so the second "#"
+ * becomes `hash`. JSON has them only in strings, where an escape will do.
+ */
 static void disarm(struct buf *text, const char *hash)
 {
 	struct span rest = buf_span(text);
@@ -359,12 +361,23 @@ static char *find_repository(const char *dir, struct git_layout *out)
 	return index;
 }
 
+/* A container may have a read-only root, or a TMPDIR that is not there. */
+static char *find_temporary_folder(void)
+{
+	const char *folders[] = { getenv("TMPDIR"), "/tmp", "/dev/shm" };
+
+	for (size_t i = 0; i < LEN(folders); i++)
+		if (folders[i] && *folders[i] == '/' &&
+		    access(folders[i], W_OK | X_OK) == 0)
+			return xstrdup(folders[i]);
+	return xstrdup("/tmp");
+}
+
 static enum status run(struct invocation *in)
 {
 	struct check_result r = { .base = flag(in, "base"),
 				  .all = flag(in, "all") };
-	const char *given = getenv("TMPDIR");
-	char *tmp = xstrdup(given && *given == '/' ? given : "/tmp");
+	char *tmp = find_temporary_folder();
 	char *dir = find_folder(in->count ? in->operands[0] : ".");
 	struct git_layout layout = { 0 };
 	char *index = dir ? find_repository(dir, &layout) : NULL;

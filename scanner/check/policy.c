@@ -7,8 +7,7 @@
 #include "scanner/rule/hits.h"
 #include "scanner/tree/ignore.h"
 
-/* As deep as .skilltrail/rules/harnesses/NAME.yaml, which links may make
- * endless. */
+/* As in .skilltrail/rules/harnesses. Links could make the depth endless. */
 #define FOLDERS_MAX 3
 
 #define ID_LENGTH (sizeof(((struct hit *)NULL)->id) - 1)
@@ -170,7 +169,7 @@ int policy_load(struct policy *p, struct checkout *c)
 	if (c)
 		list_files(c, POLICY_FOLDER, 0, &paths);
 	strings_sort(&paths);
-	for (size_t i = 0; rc == 0 && i < paths.n; i++)
+	for (size_t i = 0; c && rc == 0 && i < paths.n; i++)
 		rc = take_file(p, c, paths.v[i]);
 	strings_release(&paths);
 	if (rc < 0 || rulebook_load(&p->book, p->rules_dir) < 0 ||

@@ -329,8 +329,10 @@ static void find_changed_items(const struct side_reading *s,
 				table_add(out, span_of(r->folder));
 }
 
-/* Adds to `changed` the files that an item, or a test's excuse, came or went
- * for. */
+/*
+ * Adds to `changed` the files that joined or left an item. A second round adds
+ * the tests of changed items that gained or lost their excuse.
+ */
 static void compare_roles(struct side_reading *now, struct side_reading *then,
 			  struct table *changed)
 {

@@ -1,5 +1,4 @@
-/* One side of a change: its files, its items, and the lines that rules match.
- */
+/* One side of a change: its files, its items, and their hits. */
 #ifndef CHECK_SIDE_H
 #define CHECK_SIDE_H
 

@@ -4,8 +4,7 @@
 #include "scanner/base/path.h"
 #include "scanner/check/scratch.h"
 
-/* Of a skill's files, only these can decide whether it loads, or have routes.
- */
+/* Only these files of a skill have routes, or decide whether it loads. */
 static bool is_read(const char *path)
 {
 	const char *name = path_base(path), *dot = strrchr(name, '.');

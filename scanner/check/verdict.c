@@ -11,7 +11,6 @@
 struct repo_judge {
 	const struct repo_request *request;
 	struct repo_verdict *verdict;
-
 	struct side head, base;
 	struct policy policy;
 	struct map positions; /* of the findings, from 1, by a hash of the id */

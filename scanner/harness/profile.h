@@ -19,8 +19,7 @@ struct transcript_kind {
 	struct strings rows; /* for a database, a query for each layout */
 };
 
-/* Patterns for the files, beside its settings, that a harness runs or runs
- * from. */
+/* Patterns for the scripts that a harness runs, and its files of commands. */
 struct run_rules {
 	struct strings project, plugin;
 	struct strings declared; /* a manifest's keys for more of them */

@@ -57,6 +57,7 @@ test_it_names_the_line_and_needs_no_home() {
 	expect_in "$OUT" "add 'ID: REASON' to .skilltrail/acknowledged.yaml"
 	expect "$(unset HOME && places --base main)" "$TESTS_SKILL/SKILL.md:6"
 	expect "$(HOME=/nowhere places)" "$TESTS_SKILL/SKILL.md:6"
+	expect "$(TMPDIR=/nowhere ask_verdict .skills check)" 1
 	[ ! -e "$STATE" ]
 	expect "$(find "$TMPDIR" -name 'skilltrail-*')" ''
 }
