@@ -53,9 +53,13 @@ struct harness_config {
 	/* The files and folders whose change could change any of this. */
 	struct strings inputs;
 	struct strings link_targets; /* where any link may lead */
-	char *distrust;	  /* why the project's roots are not read, or NULL */
-	char *agent;	  /* the id of the agent, if the harness has several */
-	bool any_machine; /* what a skill needs of the machine counts as met */
+	char *distrust; /* why the project's roots are not read, or NULL */
+	char *agent;	/* the id of the agent, if the harness has several */
+	/*
+	 * A repository that is judged for any machine, or NULL. What is above
+	 * it has no say, and what a skill needs of the machine counts as met.
+	 */
+	const char *repository;
 	struct documents *documents;	  /* borrowed */
 	struct table root_set, input_set; /* so that neither list repeats */
 	size_t manifest_values; /* counted for plugin_limit_reached() */

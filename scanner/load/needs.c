@@ -102,7 +102,7 @@ static bool is_met(const struct harness_config *h,
 		   const struct disable_rule *rule, const char *skill,
 		   const char *name)
 {
-	if (h->any_machine)
+	if (h->repository)
 		return true;
 	if (rule->needs == NEEDS_VARIABLES)
 		return has_variable(h, &rule->also_in, skill, name);

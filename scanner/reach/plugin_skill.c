@@ -54,7 +54,7 @@ static char *prefix_of(const struct load_status *skill,
 	if (!rules->inherit || !skill->item->file)
 		return NULL;
 	dir = xstrdup(skill->item->file->path);
-	while (!name && path_up(dir))
+	while (!name && !str_eq(dir, h->repository) && path_up(dir))
 		name = manifest_name(h, dir);
 	free(dir);
 	return name;

@@ -357,7 +357,7 @@ static void open_at(struct survey *s, struct reach *r, const char *dir)
 {
 	reach_open(r, &s->options, dir, true);
 	for (size_t i = 0; i < s->out->harnesses; i++)
-		r->configs[i].any_machine = true;
+		r->configs[i].repository = s->dir;
 }
 
 static void judge(struct survey *s, struct reach *r, struct reach *top)

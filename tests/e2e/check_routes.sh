@@ -224,3 +224,11 @@ test_a_line_may_give_both_the_name_and_the_path_of_a_shipped_skill() {
 	rm -r skills/review
 	expect_brought 'GONE CLAUDE.md:1'
 }
+
+test_a_manifest_above_the_repository_has_no_say() {
+	skills .agents/skills/qa
+	route AGENTS.md qa
+	mkdir ~/.codex-plugin ~/scratch
+	echo '{"name": "stray"}' >~/.codex-plugin/plugin.json
+	expect "$(TMPDIR=~/scratch found)" ''
+}
