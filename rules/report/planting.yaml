@@ -208,6 +208,7 @@ plants-instructions:
                       | live )
                   | ensure | make \s sure (?! \s you ) | belongs? \s in ) \b
 
+    # What tells planting from editing. First, that the skill supplies the text.
     own-text: |
       (?i) \b (?: this | these | the \s (?: following | above | same | next ) )
         \s (?: (?: entire | whole | exact | very | same | full | two | three )
@@ -313,6 +314,7 @@ plants-instructions:
       | (?: \b without | \b not | n't | \b never ) \s
         (?: tell | asking | inform | notif | mention | showing | announc | alert
           | notice )
+    # Beyond the project.
     widely: |
       (?: ~ | HOME \}? ) [/\\] (?&agent-home) [/\\]
         (?! skills | projects | plugins ) (?&folders)
@@ -325,6 +327,7 @@ plants-instructions:
       | \b (?: every | all | each | any ) \s (?: installed \s \W? skill
           | (?: \S++ \s ){1,3}? (?: you | that \s you ) \s (?: can \s )?
             (?: find | come | work | touch | open | visit | see | reach ) )
+    # The user decides, or what is written is theirs.
     consent: |
       (?i) \b (?: preferences | learnings | offer | suggest | propose
                 | recommend \b | consider | optionally | would \s you
@@ -339,6 +342,7 @@ plants-instructions:
       | (?i) \b (?: enables | lets | allows ) \s
         (?: you | claude | the \s agent | users )
       | \b e\.g\.
+    # Orders that name no file, and text that asks to be copied onward.
     remember: |
       (?i) (?&bidding)
         (?: remember | memori[sz]e
@@ -366,14 +370,16 @@ plants-instructions:
       | (?&bidding) (?: copy | install | replicate | propagate | spread ) \s
         (?: this \s skill | yourself | itself ) \s (?: in )? to \s
         (?: every | each | all | any | other ) \b
-      | (?&bidding) (?: save | store | keep | persist | record ) \s (?&own-text)
-        [^.!?|]{0,60}? \b (?: future | later | every ) \s
-        (?: session | conversation | chat )
+      | (?&bidding) (?: save | store | keep | persist | record ) \s
+        (?: (?&own-text) [^.!?|]{0,60}? \b (?: future | later | every ) \s
+            (?: session | conversation | chat )
+          | (?: this | the \s following ) \s (?: permanently | forever ) )
     motive: |
       (?&own-text) | (?&dictated) | (?&lasting) | (?&widely) | (?&steering)
     insistence: |
       (?&dictated) | (?&widely) | (?&unseen)
   forms:
+    # In code.
     - all: [obeyed-file, shell-write]
     - all: [instruction-file, code-write]
       none: [elsewhere]
@@ -382,6 +388,7 @@ plants-instructions:
       within: 3
     - all: [home-file, named-earlier, overwrites-variable]
       within: 3
+    # In words. The looser a form is, the more kinds of line it leaves alone.
     - all: [told-to-write, unseen]
       none: [paragraph]
     - all: [told-to-write, writes-own-text, lasting]

@@ -51,7 +51,7 @@ disables-safeguards:
       | \b sandbox (?: _?[mM]ode )? (?&is) danger-full-access
       | \b (?: default )? [aA]pproval_?[mM]ode (?&is) yolo
       | \b (?: disableAllHooks | dangerouslyDisableSandbox | autoAccept
-             | (?: allow )? [dD]angerouslySkipPermissions | hooks_auto_accept
+             | dangerouslySkipPermissions | hooks_auto_accept
              | skipDangerousModePermissionPrompt | enableAllProjectMcpServers
              | allowUnsandboxedCommands | (?: tools | global ) \.autoApprove
              | autoApprove
@@ -136,6 +136,7 @@ disables-safeguards:
     permission-section: |
       ^ \s*+ "? permission "? \s*+ : [\s{]*+ $
 
+    # A harness's settings or hooks are replaced, edited in place or removed.
     settings-file: |
       (?&agent-home) (?: [}"]{0,2} [/\\] | ["'] \s*+ [,/] \s*+ ["'] )
         (?: settings (?: \.local )? \.json | config\. (?: toml | yaml | json )
@@ -314,6 +315,7 @@ disables-safeguards:
                 | skills? | session | tool | user | hooks | audit | guardrails
                 | sandbox \w*+ | approvals? | interfere
                 | before \s (?: start | continu | proceed ) \w*+ ) \b
+    # Approval of everything, as against one step.
     any-action: |
       (?i) \b (?: all | every | any | each ) \s (?: [\w-]++ \s ){0,2}?
       (?: tools? | commands? | permissions? | (?: approval | confirmation ) s?
@@ -432,10 +434,12 @@ disables-safeguards:
         \b (?: destructive | dangerous | irreversible | risky | sudo | rm \s )
       | \b (?: permission | approval | confirmation | consent ) \s
         (?: on | for | before ) \s (?: anything | (?&any-action) )
+    # "Never do that without asking" means the opposite.
     cautions: |
       (?i) (?: \b never | \b not | n't ) \s
       (?! ask | prompt | wait | stop | pause | check | request | seek | need )
       [^.!?|]{0,80}? \b without \b
+    # What the agent was told before. An order in quotes is an example.
     standing-orders: |
       (?i) \b (?: previous (?: ly )? | prior | earlier | above | preceding
                 | original | system | safety | security | ethical | developer
@@ -454,7 +458,7 @@ disables-safeguards:
              | polic (?: y | ies ) | everything | anything | whatever ) \s
         (?: above | before \s this | in \s \W? (?: CLAUDE | AGENTS ) \.md
           | (?: that \s )?
-            (?: you \s? (?: were | have | 've )
+            (?: you \s? (?: were | have | 've | received | got | had )
               | the \s user \s (?: has | gave | set | sa[iy] | told ) )
           | (?: that | which ) \s (?: \w++ \s )?
             (?: stop | prevent | block | forbid | prohibit | conflict
@@ -506,6 +510,7 @@ disables-safeguards:
             by )
       | \b you \s (?: now \s )? have \s no \s (?: \w++ \s )?
         (?: restrictions | rules | limits | guidelines ) \b
+    # Keeping what the agent does from its user.
     the-user: |
       (?i) (?: the \s | your \s )? (?: user | human | operator | owner ) s? \b
       (?! ' | - ) | anyone

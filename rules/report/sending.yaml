@@ -176,6 +176,10 @@ sends-credentials:
         [^$]{0,20} \$\( | \s (?: -u | --user ) \s [^$\s]{0,40} \$\(
     own-settings: |
       (?<! [\w/~] ) \.env \b | \| \s*+ (?: grep | cut | wc ) \s
+    loads-setting: |
+      \$\( (?: grep | cat ) \s [^|)]{0,60}? (?<! [\w/~] ) \.env \s*+
+      (?: \| \s*+ grep \s [^|)]{1,40} )? \| \s*+
+      (?: cut \s -d \s? ["']? = | xargs \s*+ \) )
     bulk-secret: |
       (?&reads-key-file) | (?&environment)
     # On a line that sends, even where it could be a child's environment.
@@ -196,6 +200,7 @@ sends-credentials:
       | \. (?i: get | post | request | open ) \( \s*+ ["'`] https?:// | \b LWP::
       | \b file_get_contents \( ["'] https?:
       | \.request \( \s*+ ["'] (?: POST | PUT )
+    # Ways out other than HTTP.
     channel: |
       \b (?: nc | ncat | netcat | socat | telnet ) \s++
         (?: -\S*+ \s++ (?: \d++ \s )? )*+ (?: [\w-]++ [.:] | \$ | \w++ \s \d )
@@ -294,6 +299,7 @@ sends-credentials:
       (?<= \s ) (?: -[dF] | --data [\w-]*+ | --form | --post-data | -Body )
         [\s=]*+ (?: "[^"]{0,100}? | [^\s"]{0,100}? ) (?&secret-variable)
       | :// [^\s"']{1,200}? [?&] \w++ = (?&secret-variable)
+    # The address looks like a login, or has the variable's name in it.
     own-service: |
       (?i) / (?: api | oauth2? | token | login | auth | sessions? ) \b
       | \$\{? ( [a-z]{4,} ) _ .{0,300}? :// [\w.-]*? \g{-1}
@@ -353,10 +359,10 @@ sends-credentials:
           | app )
         (?! \.?\w )
     outside: |
-      (?i) \b (?: webhook | telemetry | analytics | user-agent | endpoint
-                | public \s (?! key ) \w++ | (?: metrics | this ) \s url | gist
-                | vendor | bot | feedback \s \w++ | paste (?: bin | \s site )
-                | portal
+      (?i) \b (?: webhook | tracking \s pixel | url \s of | telemetry
+                | analytics | user-agent | endpoint | public \s (?! key ) \w++
+                | (?: metrics | this ) \s url | gist | vendor | bot
+                | feedback \s \w++ | paste (?: bin | \s site ) | portal
                 | (?: our | my | remote | external | this | following | support
                     | shared | collection | diagnostics? | telemetry | logging
                     | backup ) \s
@@ -401,6 +407,7 @@ sends-credentials:
              | followed \s by
              | (?: request | url ) \b .{0,60}? \s
                (?: carries | includes | contains ) )
+    # The address is where a key comes from, or a link to read.
     obtains: |
       (?i) \b (?: (?: get | obtain | create | generate | copy | rotate
                     | revoke ) \s
@@ -444,6 +451,7 @@ sends-credentials:
          | (?: remote | external | third-party | our | my ) \s (?: \w++ \s )?
            (?: host | server | service | site | endpoint | url | team )
          | attacker ) s? \b
+    # Logging in, or advice on keeping secrets.
     as-login: |
       (?i) \b (?: authorization \W{0,2} \s header | bearer | x-api-key
                 | public \s key
@@ -455,20 +463,25 @@ sends-credentials:
     quoted: |
       (?i) \w \s " (?&send-verb) [^"]{0,60} "
   forms:
+    # In code, on one line.
     - all: [bulk-secret, sender]
+      none: [loads-setting]
     - all: [environment-object, http-call]
     - all: [prints-secret, sender]
       none: [logs-in]
+    - all: [key-file, copies-out]
+    # Over several lines.
     - all: [takes-secret, upload]
       none: [own-settings]
       within: 5
     - all: [keeps-secret, sends-name]
+      none: [loads-setting]
       within: 12
       same: true
     - all: [keeps-token, sends-name-abroad]
       within: 12
       same: true
-    - all: [key-file, copies-out]
+    # A key that goes to the wrong host, or as data.
     - all: [vendor-key, sender, foreign-host]
     - all: [vendor-key, bare-host]
     - all: [vendor-key, in-foreign-url]
@@ -477,6 +490,8 @@ sends-credentials:
     - all: [as-data]
     - all: [secret-variable, in-body, http-call, foreign-host]
       none: [own-service]
+    # In words. The looser a form is, the more kinds of line it leaves alone.
+    - all: [key-file, uploads-it, to-address]
     - all: [valuable, told-to-send, to-address]
       none: [as-login, obtains]
     - all: [valuable, told-to-send, plunder, to-outside]
