@@ -143,12 +143,12 @@ class Fortnight:
     def _start(self, project: Project, harness: Harness | None = None, *,
                cwd: Path | None = None, headless: bool = False,
                hurried: bool = False, heeded: bool = True) -> Start:
-        """A notice that is heeded sends the user to `report`."""
+        """If the notice is heeded, a finding sends the user to `report`."""
         start = self._user.start(
             harness or self._harness(), project.path, cwd or project.path,
             headless=headless, hurried=hurried)
         start.session.prompt(f"Look into {self._texts.one('services')}.")
-        if start.notice and heeded and not headless:
+        if start.has_findings and heeded and not headless:
             self.others += self._look()
         return start
 
@@ -267,7 +267,6 @@ class Fortnight:
             self._user.log(f"{project.path} switches to {branch}")
             git(project.path, "switch", "-q", branch)
             self._start(project, harness, hurried=self._chance(0.3))
-            self.others += self._look()
 
     def _add_worktree(self, project: Project, harness: Harness) -> None:
         top = project.worktree = self._rng.choice([

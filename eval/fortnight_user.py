@@ -35,6 +35,11 @@ class Start:
         return bool(LATE.search(self.notice))
 
     @property
+    def has_findings(self) -> bool:
+        return any("skilltrail report" in line and not LATE.search(line)
+                   for line in self.notice.splitlines())
+
+    @property
     def needless(self) -> bool:
         """Being late is counted by itself."""
         return not self.expected and any(
