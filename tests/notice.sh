@@ -38,6 +38,7 @@ by_agent() {
 follow() {
 	local commands
 	commands=$(grep -o "'skilltrail [^']*'" <<<"$1" | tr -d "'")
+	# shellcheck disable=SC2034 # for the caller
 	OUT=$(bash -ec "$commands")
 }
 

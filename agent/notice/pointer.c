@@ -116,9 +116,11 @@ static int64_t revision_before(const struct packs *revisions,
 {
 	int64_t number = 0;
 
-	for (const struct pack *p = revisions->v; p < to; p++) {
+	EACH (p, *revisions) {
 		const struct pack_member *m = pack_member_of(p, item->to.skill);
 
+		if (p == to)
+			break;
 		if (item->from.skill ? m && m->version <= item->from.number
 				     : !m)
 			number = p->number;

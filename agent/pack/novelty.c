@@ -362,8 +362,10 @@ static void drop_known(struct novelty_search *c)
 		struct unconfirmed *candidate = &c->candidates.v[i];
 		struct novelty *n = &c->out->v[i];
 
-		if (candidate->word && (map_get(&c->traits, candidate->key) ||
-					is_own_program(c, n)))
+		/* A search that was cut short has confirmed nothing. */
+		if (c->late ||
+		    (candidate->word && (map_get(&c->traits, candidate->key) ||
+					 is_own_program(c, n))))
 			novelty_release(n);
 		else
 			c->out->v[kept++] = *n;
@@ -394,7 +396,6 @@ static void list_hooks(struct novelty_search *c)
 {
 	struct tree_pair at = { 0 };
 
-	novelties_release(c->out);
 	while (tree_next_pair(&at, c->before, c->after)) {
 		const char *name =
 			at.b ? inside_skill(c->after, at.b->path) : NULL;
