@@ -253,9 +253,13 @@ void control_reply(struct control *c)
 	for (size_t i = c->peers.n; i > 0; i--) {
 		struct control_peer *peer = c->peers.v[i - 1];
 
-		if (has_passed(peer))
+		if (has_passed(peer)) {
+			/* The hook's sign to wait: see agent/hook/main.c. */
+			if (peer->request.kind == REQUEST_NOTICE)
+				file_send(peer->fd, span_of(" "));
 			reply(c, peer,
 			      request_finish(c->engine, &peer->request));
+		}
 		if (peer->out.n && !send_reply(c, peer))
 			hang_up(c, peer);
 	}

@@ -244,7 +244,7 @@ int engine_commit(struct engine *e)
 	e->barriers.n = waiting;
 	reviewer_send(&e->reviewer);
 	enforcer_send(&e->enforcer, s);
-	judger_send(&e->judger);
+	judger_send(&e->judger, e->barriers.n > 0);
 	return 0;
 }
 

@@ -10,6 +10,9 @@
  *
  *	{"user":"...","model":"...","late":false,"told":{"FILE":{...},...}}
  *
+ * The watcher sends a space first, as soon as it has recorded every change. The
+ * hook then waits for the rest, which the helper would make no sooner.
+ *
  * Once the notice has been printed, the files are saved in the state folder:
  * see notice/shown.h. If "late" is true, some items have yet to be judged. The
  * watcher is then asked again for a moment, or else a helper stays behind to
@@ -297,7 +300,7 @@ static char *answer_of(struct responder *r)
 	if (!end)
 		return NULL;
 	line = memrchr(r->reply, '\n', (size_t)(end - r->reply));
-	line = line ? line + 1 : r->reply;
+	line = line ? line + 1 : r->reply + (*r->reply == ' ');
 	if (gate ? starts(line, "{}\n") || strstr(line, "\"" DENIAL_REASON)
 		 : starts(line, USER) && strstr(line, TOLD))
 		return line;
@@ -328,14 +331,19 @@ static char *await_answer(long deadline, bool either)
 			{ .fd = watcher.fd, .events = POLLIN },
 			{ .fd = helper.fd, .events = POLLIN }
 		};
-		long left = started + deadline - now();
+		bool composing = *watcher.reply == ' ' && watcher.fd >= 0 &&
+				 now() - started < NOTICE_WAIT_MAX;
+		long left = started + (composing ? NOTICE_WAIT_MAX : deadline) -
+			    now();
 		char *answer = final_answer(&watcher);
 
-		if (!answer && either)
+		if (!answer && either && !composing)
 			answer = final_answer(&helper);
 		if (answer || (watcher.fd < 0 && (!either || helper.fd < 0)))
 			return answer;
-		if (left <= 0 || poll(ready, 2, (int)left) <= 0)
+		if (!composing && left <= 0)
+			return NULL;
+		if (poll(ready, 2, left > 0 ? (int)left : 0) < 0)
 			return NULL;
 		if (ready[0].revents)
 			receive(&watcher);
@@ -407,6 +415,8 @@ static char *ask_again(const char *first, long wait)
 		if (!is_late(best) || now() - started + AGAIN_AFTER >= deadline)
 			break;
 		poll(NULL, 0, AGAIN_AFTER);
+		if (watcher.fd >= 0)
+			hang_up(&watcher);
 		memset(watcher.reply, 0, watcher.size);
 		watcher.size = 0;
 		if ((watcher.fd = connect_to_watcher()) < 0)
@@ -484,12 +494,12 @@ static void save_shown(char *at)
 static void show_notice(long wait)
 {
 	char *answer = ask(wait / 3, wait), *model, *late, *told;
-	bool leaves_work = answer && is_late(answer);
+	bool leaves_work = answer && answer != final_answer(&watcher);
 
-	if (leaves_work && answer == final_answer(&watcher)) {
+	if (answer && is_late(answer) &&
+	    (!leaves_work || *request == *MODE_BEHIND))
 		answer = ask_again(answer, wait);
-		leaves_work = false;
-	}
+	leaves_work = leaves_work && is_late(answer);
 	model = answer ? strstr(answer, MODEL) : NULL;
 	late = model ? strstr(model, LATE) : NULL;
 	told = late ? strstr(late, TOLD) : NULL;

@@ -16,6 +16,7 @@ struct composer {
 	const char *project; /* its top folder, or that of its main worktree */
 	const char *top;     /* of this worktree, or else the same */
 	struct load_scope *scope;
+	struct map *loads; /* as in struct reach_summary; or NULL */
 	bool resumed, watching;
 	bool headless;	/* nobody may be reading, so no state is saved */
 	bool behind;	/* there is a watcher, but it has not answered */

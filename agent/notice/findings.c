@@ -9,7 +9,7 @@
 #include "scanner/base/path.h"
 #include "scanner/text/excerpt.h"
 
-/* Told ids that are kept though they are not open here, as on other branches.
+/* Told ids that are kept though no item has them, as on other branches.
  */
 #define ABSENT_MAX 2000
 /* Of the findings from the first look, and of items that were not checked. */
@@ -44,7 +44,82 @@ struct telling {
 	VEC(struct open_finding) findings;
 	/* From an id to the worst level at which it was told: old, and new. */
 	json_object *before, *now;
+	struct table standing; /* ids that some item still has */
+	struct acknowledgements acknowledged;
+	bool acknowledged_read;
 };
+
+static bool is_new(const struct telling *t, const struct cached_finding *f)
+{
+	json_object *told = json_member(t->before, f->id);
+
+	return !told || json_int(told, "") > f->level;
+}
+
+static bool is_due(struct telling *t, const struct cached_finding *f)
+{
+	if (f->level != LEVEL_ERROR && !is_new(t, f))
+		return false;
+	if (!t->acknowledged_read)
+		acknowledgements_get(t->composer->store, &t->acknowledged);
+	t->acknowledged_read = true;
+	return !cached_finding_is_acknowledged(f, &t->acknowledged);
+}
+
+/* It changes if more or less of the item is left out. */
+static struct digest_text unexamined_id(struct store *s, int64_t skill,
+					json_object *result)
+{
+	char *what =
+		xformat("unexamined %lld %lld", (long long)copy_item(s, skill),
+			(long long)json_int(result, "unexamined"));
+	struct digest_text id = shown_key(what);
+
+	free(what);
+	return id;
+}
+
+/* On most days no item has, and then none needs to be looked up. */
+static bool has_news(struct telling *t, const struct cached_item *item)
+{
+	bool has = false;
+
+	JSON_EACH (it, json_get(item->result, "findings")) {
+		struct cached_finding f;
+
+		if (cached_finding_decode(&f, it.v, it.i)) {
+			table_add(&t->standing, span_of(f.id));
+			has = has || is_due(t, &f);
+		}
+	}
+	if (json_int(item->result, "unexamined")) {
+		struct digest_text id = unexamined_id(
+			t->composer->store, item->skill, item->result);
+
+		table_add(&t->standing, span_of(id.s));
+		has |= !json_member(t->before, id.s);
+	}
+	return has;
+}
+
+/* To learn that an item does not load here takes a walk, so that is kept. */
+static bool read_if_loaded(struct telling *t, int64_t skill, struct version *v)
+{
+	enum { UNKNOWN, LOADS, DOES_NOT };
+	struct composer *c = t->composer;
+	uint64_t unkept = UNKNOWN;
+	uint64_t *known =
+		c->loads ? map_at(c->loads, (uint64_t)skill) : &unkept;
+
+	if (*known == DOES_NOT ||
+	    !finding_cache_version(&t->cache, c->store, skill, v))
+		return false;
+	if (*known == UNKNOWN)
+		*known = finding_cache_loads(&t->cache, c->store, c->scope, v)
+				 ? LOADS
+				 : DOES_NOT;
+	return *known == LOADS;
+}
 
 /* A new worktree need not wait to be judged, if another has the same files. */
 static bool borrow_result(struct telling *t, struct told_item *item)
@@ -83,12 +158,9 @@ static void list_items(struct telling *t)
 	EACH (cached, t->cache.items) {
 		struct told_item item = { .result = cached->result };
 
-		if (!item.result && is_backlog(t))
+		if (!has_news(t, cached) && (!cached->waiting || is_backlog(t)))
 			continue;
-		if (finding_cache_version(&t->cache, c->store, cached->skill,
-					  &item.version) &&
-		    finding_cache_loads(&t->cache, c->store, c->scope,
-					&item.version)) {
+		if (read_if_loaded(t, cached->skill, &item.version)) {
 			if (cached->waiting && !borrow_result(t, &item)) {
 				t->unchecked++;
 				t->unchecked_lines += item.version.added;
@@ -125,6 +197,11 @@ static void judge_here(struct telling *t)
 	c->late = finding_cache_has_work(&t->cache, c->store, NEVER);
 }
 
+static bool is_in_main_file(const struct open_finding *f)
+{
+	return span_is(f->finding.file, version_main(f->item));
+}
+
 static int by_gravity(const void *pa, const void *pb)
 {
 	const struct open_finding *a = pa, *b = pb;
@@ -137,38 +214,28 @@ static int by_gravity(const void *pa, const void *pb)
 		return COMPARE(a->finding.found, b->finding.found);
 	if (a->item != b->item)
 		return COMPARE(b->item->seq, a->item->seq);
+	if (is_in_main_file(a) != is_in_main_file(b))
+		return COMPARE(is_in_main_file(b), is_in_main_file(a));
 	return COMPARE(a->finding.order, b->finding.order);
 }
 
-static void list_open(struct telling *t)
+static void list_due(struct telling *t)
 {
-	struct acknowledgements acknowledged = { 0 };
-	bool loaded = false;
-
 	EACH (item, t->items)
 		JSON_EACH (it, json_get(item->result, "findings")) {
 			struct open_finding f = { .item = &item->version };
-			json_object *told;
 
-			if (!cached_finding_decode(&f.finding, it.v, it.i))
-				continue;
-			told = json_member(t->before, f.finding.id);
-			f.is_new =
-				!told || json_int(told, "") > f.finding.level;
-			if (!loaded)
-				acknowledgements_get(t->composer->store,
-						     &acknowledged);
-			loaded = true;
-			if (!cached_finding_is_acknowledged(&f.finding,
-							    &acknowledged))
+			if (cached_finding_decode(&f.finding, it.v, it.i) &&
+			    is_due(t, &f.finding)) {
+				f.is_new = is_new(t, &f.finding);
 				PUSH(t->findings, f);
+			}
 		}
-	acknowledgements_release(&acknowledged);
 	SORT(t->findings, by_gravity);
 }
 
-/* Leaves one finding for each id that is to be told, and notes every id. */
-static void choose(struct telling *t)
+/* Leaves one finding for each id, and notes it as told. */
+static void merge_copies(struct telling *t)
 {
 	struct table by_id = { 0 };
 	size_t n = 0;
@@ -177,18 +244,13 @@ static void choose(struct telling *t)
 		const char *id = f->finding.id;
 		struct open_finding *first = table_get(&by_id, span_of(id));
 
-		if (first)
+		if (first) {
 			first->others++;
-		if (json_member(t->now, id))
 			continue;
-		json_set_int(
-			t->now, id,
-			f->is_new ? f->finding.level
-				  : json_int(json_member(t->before, id), ""));
-		if (f->is_new || f->finding.level == LEVEL_ERROR) {
-			t->findings.v[n] = *f;
-			table_put(&by_id, span_of(id), &t->findings.v[n++]);
 		}
+		json_set_int(t->now, id, f->finding.level);
+		t->findings.v[n] = *f;
+		table_put(&by_id, span_of(id), &t->findings.v[n++]);
 	}
 	t->findings.n = n;
 	table_release(&by_id, NULL);
@@ -344,7 +406,6 @@ static void say_open(struct telling *t)
 	table_release(&said, NULL);
 }
 
-/* Once for each item, and again if more or less of it is left out. */
 static void say_unexamined(struct telling *t)
 {
 	struct composer *c = t->composer;
@@ -352,22 +413,16 @@ static void say_unexamined(struct telling *t)
 
 	EACH (item, t->items) {
 		const struct version *v = &item->version;
-		int64_t parts = json_int(item->result, "unexamined");
 		struct digest_text key;
-		char *what;
 
-		if (!parts)
+		if (!json_int(item->result, "unexamined"))
 			continue;
-		what = xformat("unexamined %lld %lld",
-			       (long long)copy_item(c->store, v->skill),
-			       (long long)parts);
-		key = shown_key(what);
+		key = unexamined_id(c->store, v->skill, item->result);
 		if (!json_member(t->before, key.s) &&
 		    !json_member(t->now, key.s))
 			list_add(&list, c->store, PLACES_SHOWN, "", v->name,
 				 v->path);
 		json_set_int(t->now, key.s, LEVEL_NOTE);
-		free(what);
 	}
 	if (list.n)
 		say(&c->user,
@@ -392,13 +447,15 @@ static void say_unchecked(const struct telling *t)
 	}
 }
 
-/* The ids that were open last come first, so the oldest are dropped. */
+/* The ids that were told last come first, so the oldest are dropped. */
 static void keep_absent(struct telling *t)
 {
 	size_t kept = 0;
 
 	JSON_FIELDS (it, t->before)
-		if (!json_member(t->now, it.key) && kept++ < ABSENT_MAX)
+		if (!json_member(t->now, it.key) &&
+		    (table_get(&t->standing, span_of(it.key)) ||
+		     kept++ < ABSENT_MAX))
 			json_set(t->now, it.key, json_object_get(it.val));
 }
 
@@ -416,14 +473,16 @@ void say_findings(struct composer *c)
 			c->late = t.unchecked && !is_backlog(&t) &&
 				  !t.cache.fault;
 		c->unchecked = t.unchecked && !t.cache.fault;
-		list_open(&t);
-		choose(&t);
+		list_due(&t);
+		merge_copies(&t);
 		say_open(&t);
 		say_unexamined(&t);
 		say_unchecked(&t);
 	}
 	keep_absent(&t);
 	release_items(&t);
+	acknowledgements_release(&t.acknowledged);
+	table_release(&t.standing, NULL);
 	free(t.items.v);
 	free(t.findings.v);
 }

@@ -15,7 +15,8 @@
 /* Milliseconds. */
 #define GATHER_FOR 250 /* changes gather for this long, unless awaited */
 #define REVIEWS_FIRST (3 * SECOND) /* and this long during reviews */
-#define BEHIND_AFTER 100   /* a worker that is busy this long is behind */
+#define BEHIND_AFTER \
+	(2 * SECOND)	   /* a worker that is busy this long is behind */
 #define LINGER 500	   /* an idle worker stays this long for more */
 #define RETRY (5 * SECOND) /* for each failure in a row */
 
@@ -131,7 +132,7 @@ void judger_hurry(struct judger *j)
 	judger_warm(j);
 }
 
-void judger_send(struct judger *j)
+void judger_send(struct judger *j, bool awaited)
 {
 	struct message request = { 0 };
 	int64_t now = clock_steady();
@@ -150,7 +151,7 @@ void judger_send(struct judger *j)
 				 &request) == 0;
 	if (!j->running)
 		put_off(j, strerror(errno));
-	else if (j->watching && now - j->busy_since >= BEHIND_AFTER)
+	else if (!awaited && now - j->busy_since >= BEHIND_AFTER)
 		setpriority(PRIO_PROCESS, (id_t)j->worker.pid,
 			    BACKLOG_NICENESS);
 	message_release(&request);

@@ -53,8 +53,11 @@ bool judger_catch_up(struct judger *j, struct store *s, int64_t seq);
 /* Has the next step look for work, since a notice has missed it. */
 void judger_hurry(struct judger *j);
 
-/* Begins a round if one is due, once the step has been committed. */
-void judger_send(struct judger *j);
+/*
+ * Begins a round if one is due, once the step has been committed. A backlog
+ * that is not `awaited` gets a low priority.
+ */
+void judger_send(struct judger *j, bool awaited);
 
 /* When the next step is due if nothing happens. */
 int64_t judger_due(const struct judger *j);

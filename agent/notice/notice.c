@@ -96,6 +96,7 @@ static void compose(struct composer *c, struct reach_cache *cache,
 		reach_cache_get(cache, c->settings, c->store, &key);
 
 	if (reach) {
+		c->loads = reach->loads;
 		if (c->store) {
 			say_refused(c);
 			say_enforced(c);

@@ -13,6 +13,7 @@
 
 struct cached_reach {
 	struct reach_summary summary;
+	struct map loads;
 	char *harness, *cwd, *routes;
 	bool complete; /* false if a retry might find more */
 	struct head head;
@@ -32,6 +33,7 @@ static void cached_reach_free(struct cached_reach *c)
 	free(c->summary.routes.v);
 	buf_release(&c->summary.keys);
 	free(c->summary.unreadable);
+	map_release(&c->loads);
 	free(c->harness);
 	free(c->cwd);
 	free(c->routes);
@@ -133,6 +135,7 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 	struct reach_context context;
 	int harness = -1;
 
+	c->summary.loads = &c->loads;
 	c->harness = xstrdup(key->harness);
 	c->cwd = xstrdup(key->cwd);
 	c->routes = xstrdup(key->routes);

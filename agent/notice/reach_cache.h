@@ -28,6 +28,8 @@ struct reach_summary {
 	VEC(struct broken_route) routes;
 	struct buf keys;  /* of the routes, each followed by a space */
 	char *unreadable; /* what could not be read, or NULL */
+	/* For the notice to note which items load. That rests on the same. */
+	struct map *loads;
 };
 
 /* All zeros is empty. */

@@ -282,6 +282,29 @@ test_a_hook_that_an_update_brings_is_told_until_it_is_mended() {
 	expect "$(findings_told)" ''
 }
 
+test_a_plugin_that_is_switched_on_has_its_findings_told() {
+	start_watcher
+	install_kit 1.0.0 "$PIPE" true
+	echo '{"enabledPlugins": {"kit@shop": false}}' >~/.claude/settings.json
+	touch -d '1 minute ago' ~/.claude/settings.json
+	expect "$(findings_told)" ''
+	echo '{"enabledPlugins": {"kit@shop": true}}' >~/.claude/settings.json
+	expect_in "$(findings_told)" 'download-and-run in plan'
+}
+
+# The hook's wait is bounded, so a loaded machine may need several tries.
+test_the_first_session_in_a_new_project_hears_of_its_findings() {
+	local i
+	start_watcher
+	for i in {1..10}; do
+		git init -q ~/"app$i"
+		make_skill ~/"app$i"/.claude/skills/demo "$PIPE"
+		OUT=$(cd ~/"app$i" && findings_told)
+		[[ $OUT == *checked* ]] || break
+	done
+	expect_in "$OUT" "$FINDING"
+}
+
 test_findings_from_the_first_look_share_one_line() {
 	local i
 	for i in 1 2 3 4 5; do
