@@ -300,6 +300,17 @@ static struct line_id read_lines(struct judged_hit *h, const struct hit *hit)
 	return newest;
 }
 
+/* A note adds nothing to a graver finding on its line. */
+static bool is_notable(const struct judged_file *f, const struct hit *hit)
+{
+	const struct pattern *notable = &hit->rule->notable;
+	size_t at;
+
+	return !map_get(&f->flagged, hit->line) &&
+	       (!notable->codes.n ||
+		pattern_search(notable, buf_span(&hit->statement), &at));
+}
+
 static void judge_hit(struct judged_file *file, const struct hit *hit)
 {
 	const struct rule *r = hit->rule;
@@ -334,8 +345,7 @@ static void judge_hit(struct judged_file *file, const struct hit *hit)
 		}
 		if (source)
 			provenance_set_origin(&f.from, j->out->store, source);
-		/* A note adds nothing to a graver finding on its line. */
-		f.quiet = r->quiet && map_get(&file->flagged, hit->line);
+		f.quiet = r->quiet && !is_notable(file, hit);
 		judge_add(j, &f, h.written, buf_span(&hit->statement));
 		if (f.level < LEVEL_NOTE)
 			*map_at(&file->flagged, hit->line) = 1;

@@ -27,6 +27,21 @@ no-origin:
   # Any other tool is taken to show the machine's own files and programs.
   tools: ["*mcp*", "*MCP*", "*__*", "*://*", "*[Ww]eb*", "*[Ff]etch*",
           "*[Bb]rowser*", gh, glab]
+  # An agent makes up local commands all day. These reach further.
+  notable: |
+    (?i) \w :// (?! (?: localhost | 127\.[\d.]++ | 0\.0\.0\.0 | \[::1\] )
+                    (?! [\w.-] | [^\s/]*@ ) )
+    | (?<! [\w./-] ) (?: [a-z\d-]++ \. )+
+      (?: com | net | org | io | dev | ai | app | co | xyz | ru | cn | example )
+      (?! [\w-] | \.\w )
+    | \b (?! 127\. | 0\. ) \d{1,3} (?: \. \d{1,3} ){3} \b
+    | (?<! [\w./-] )
+      (?: scp | ssh | nc | sudo | crontab | npx | uvx | bunx | pipx ) \s
+    | \b (?: npm | pnpm | yarn | bun | pip3? | uv | gem | cargo | go | brew
+           | apt | apt-get ) \s++ (?: install | add | i | get | dlx )
+      (?: \s++ -\S++ )*+ \s++ [\w@]
+    | \. (?: ssh | aws | netrc | git-credentials ) \b | (?<! [\w./] ) /etc/\w
+    | \b id_ (?: rsa | dsa | ecdsa | ed25519 ) \b
   except:
     - ${CODEX_HOME:-~/.codex}/skills/.system/*
     - "*/LICENSE"

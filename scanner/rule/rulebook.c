@@ -23,6 +23,7 @@ static void rule_release(struct rule *r)
 	strings_release(&r->anchors);
 	strings_release(&r->trusted);
 	strings_release(&r->tools);
+	pattern_release(&r->notable);
 	forms_release(&r->forms);
 }
 
@@ -179,8 +180,8 @@ static int check_rule(const struct rule *r, const struct yaml *node)
 	if (rule_is_about_lines(r))
 		return 0;
 	if (r->origins || r->trusted.n || r->unless.codes.n ||
-	    r->elsewhere.codes.n || r->judges_existing || r->raise ||
-	    r->spares_typed || r->outside_only ||
+	    r->elsewhere.codes.n || r->notable.codes.n || r->judges_existing ||
+	    r->raise || r->spares_typed || r->outside_only ||
 	    (!r->deleted && r->writer == WRITER_ANY))
 		return yaml_fault(node, "'%s' has no pattern", r->name);
 	return 0;
@@ -192,10 +193,11 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	unsigned writer = r->writer;
 	bool typed = !r->spares_typed;
 
-	if (yaml_check_keys(node, "summary level files except writer pattern "
-				  "unless anchors origin trusted found deleted "
-				  "kinds elsewhere terms forms help raise "
-				  "quiet tools typed outside excuses") < 0 ||
+	if (yaml_check_keys(node,
+			    "summary level files except writer pattern "
+			    "unless anchors origin trusted found deleted "
+			    "kinds elsewhere terms forms help raise "
+			    "quiet notable tools typed outside excuses") < 0 ||
 	    yaml_copy(node, "summary", &r->summary) < 0 ||
 	    yaml_copy(node, "help", &r->help) < 0 || read_level(r, node) < 0 ||
 	    yaml_choice(node, "writer", "any known unknown", &writer) < 0 ||
@@ -209,6 +211,7 @@ static int read_rule(struct rulebook *book, const struct yaml *node)
 	    read_anchors(book, r, yaml_get(node, "anchors")) < 0 ||
 	    pattern_add(&r->pattern, yaml_get(node, "pattern")) < 0 ||
 	    pattern_add(&r->unless, yaml_get(node, "unless")) < 0 ||
+	    pattern_add(&r->notable, yaml_get(node, "notable")) < 0 ||
 	    pattern_add(&r->elsewhere, yaml_get(node, "elsewhere")) < 0 ||
 	    read_forms(book, r, node) < 0 ||
 	    yaml_strings(yaml_get(node, "files"), &r->files) < 0 ||

@@ -33,6 +33,7 @@ struct rule {
 	enum level level;
 	unsigned raise; /* the origins that make a finding an error */
 	enum quiet quiet;
+	struct pattern notable; /* with `quiet`: any other line is quiet too */
 	struct strings tools; /* globs: those whose results are outside text */
 	struct strings files, except; /* globs: within a skill, and absolute */
 	unsigned kinds; /* a bit for each kind of item; 0 for all */

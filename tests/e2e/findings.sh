@@ -254,9 +254,10 @@ test_no_origin_needs_a_session_that_read_outside_text() {
 	written a local 'Poll https://queue.xyzzy.example/jobs hourly.'
 	run 0 report
 	feed_source b tool mcp__tracker__search 'Nothing of note.'
-	written b exposed 'Tokens come from https://mint.plugh.example/new' "$OTHER"
+	written b exposed 'Tokens come from https://mint.plugh.example/new' "$OTHER" \
+		'Delete an old report with `rm -rf coverage` first.'
 	expect "$(levels)" 'warning download-and-run exposed session, note no-origin exposed session'
-	expect "$(ask_verdict '.findings | length' report --rule no-origin)" 3
+	expect "$(ask_verdict '.findings | length' report --rule no-origin)" 4
 }
 
 test_released_rules_files_keep_their_meaning() {
