@@ -531,7 +531,34 @@ static void follow_topic(struct prose_reader *r)
 	r->topic = is_item(r->line) ? r->lead : 0;
 }
 
-void mentions_find(const struct mentions *m, struct span text, size_t first)
+/* What is_known() last said of a word. */
+struct cached_word {
+	unsigned round;
+	bool known;
+	struct span text;
+};
+
+struct word_answer {
+	struct cached_word *word;
+	bool known;
+};
+
+/* A line, and what its last reading asked and found. */
+struct cached_line {
+	struct prose_reader reader;
+	bool read;
+	VEC(struct word_answer) answers;
+	VEC(struct mention) found;
+};
+
+struct cached_text {
+	struct buf bytes;
+	VEC(struct cached_line) lines;
+};
+
+/* Reads each line that counts; or with `out`, only lists it there. */
+static void read_text(const struct mentions *m, struct span text, size_t first,
+		      struct cached_text *out)
 {
 	struct prose_reader r = { .m = m };
 	struct span line;
@@ -548,8 +575,117 @@ void mentions_find(const struct mentions *m, struct span text, size_t first)
 			r.in_comment |= span_starts(line, "<!--");
 			follow_topic(&r);
 		}
-		if (!r.in_comment)
+		if (!r.in_comment && out)
+			PUSH(out->lines, (struct cached_line){ .reader = r });
+		else if (!r.in_comment)
 			read_line(&r);
 		r.in_comment &= !span_has(line, "-->");
 	}
+}
+
+void mentions_find(const struct mentions *m, struct span text, size_t first)
+{
+	read_text(m, text, first, NULL);
+}
+
+static bool is_known_now(const struct mentions *m,
+			 const struct mention_cache *cache,
+			 struct cached_word *w)
+{
+	if (w->round != cache->round + 1)
+		w->known = m->is_known(m->context, w->text);
+	w->round = cache->round + 1;
+	return w->known;
+}
+
+struct line_recorder {
+	const struct mentions *m;
+	struct mention_cache *cache;
+	struct cached_line *line;
+};
+
+static bool record_answer(void *context, struct span name)
+{
+	struct line_recorder *r = context;
+	struct cached_word *w = table_get(&r->cache->words, name);
+
+	if (!w) {
+		w = xcalloc(1, sizeof(*w));
+		w->text = name;
+		table_put(&r->cache->words, name, w);
+	}
+	PUSH(r->line->answers,
+	     (struct word_answer){ w, is_known_now(r->m, r->cache, w) });
+	return w->known;
+}
+
+static void record_mention(void *context, const struct mention *m)
+{
+	struct line_recorder *r = context;
+
+	PUSH(r->line->found, *m);
+}
+
+static void update_line(const struct mentions *m, struct mention_cache *cache,
+			struct cached_line *line)
+{
+	struct line_recorder recorder = { m, cache, line };
+	struct mentions recording = *m;
+	struct prose_reader r;
+
+	EACH (a, line->answers)
+		line->read &= is_known_now(m, cache, a->word) == a->known;
+	if (line->read)
+		return;
+	recording.is_known = record_answer;
+	recording.report = record_mention;
+	recording.context = &recorder;
+	line->answers.n = line->found.n = 0;
+	line->read = true;
+	r = line->reader;
+	r.m = &recording;
+	read_line(&r);
+}
+
+void mentions_find_cached(const struct mentions *m, struct mention_cache *cache,
+			  struct span text, size_t first)
+{
+	uint64_t key[] = { hash_bytes(text), text.n, first };
+	struct cached_text *t;
+
+	if (!(t = table_get(&cache->texts, KEY(key)))) {
+		t = xcalloc(1, sizeof(*t));
+		table_put(&cache->texts, KEY(key), t);
+		buf_add(&t->bytes, text);
+		read_text(m, buf_span(&t->bytes), first, t);
+	}
+	EACH (line, t->lines) {
+		update_line(m, cache, line);
+		EACH (mention, line->found)
+			m->report(m->context, mention);
+	}
+}
+
+void mention_cache_next_round(struct mention_cache *cache)
+{
+	cache->round++;
+}
+
+static void free_text(void *text)
+{
+	struct cached_text *t = text;
+
+	EACH (line, t->lines) {
+		free(line->answers.v);
+		free(line->found.v);
+	}
+	free(t->lines.v);
+	buf_release(&t->bytes);
+	free(t);
+}
+
+void mention_cache_release(struct mention_cache *cache)
+{
+	table_release(&cache->texts, free_text);
+	table_release(&cache->words, free);
 }

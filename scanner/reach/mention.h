@@ -34,6 +34,20 @@ struct mention {
 	uint64_t wording; /* a hash of the line's text */
 };
 
+/*
+ * Spares a second reading of the same text, with the same keywords and calls. A
+ * line is read again only if is_known() now says something else of its words.
+ * All zeros is empty.
+ */
+struct mention_cache {
+	struct table texts, words;
+	unsigned round;
+};
+
+/* Call this whenever is_known() may begin to give other answers. */
+void mention_cache_next_round(struct mention_cache *cache);
+void mention_cache_release(struct mention_cache *cache);
+
 /* What mentions_find() goes by, and where it reports each mention. */
 struct mentions {
 	const struct keywords *keywords;
@@ -45,5 +59,7 @@ struct mentions {
 
 /* Lines before `first`, counted from 1, are passed over. */
 void mentions_find(const struct mentions *m, struct span text, size_t first);
+void mentions_find_cached(const struct mentions *m, struct mention_cache *cache,
+			  struct span text, size_t first);
 
 #endif

@@ -470,6 +470,7 @@ static void search_file(struct route_search *s, const char *path,
 	struct buf bytes = { 0 }, scratch = { 0 };
 	char *real = path_real(path);
 	struct span text;
+	size_t first;
 
 	if (!table_add(&s->files, span_of(real)) ||
 	    (options->searches && !options->searches(options->context, real)))
@@ -486,7 +487,11 @@ static void search_file(struct route_search *s, const char *path,
 	s->file = s->out->files.v[s->out->files.n - 1];
 	s->within = within;
 	text = as_lines(&bytes, &scratch);
-	mentions_find(&m, text, within ? within->item->file->front.body : 1);
+	first = within ? within->item->file->front.body : 1;
+	if (options->mentions)
+		mentions_find_cached(&m, options->mentions, text, first);
+	else
+		mentions_find(&m, text, first);
 	if (!within) {
 		preloads_find(text, on_preload, s);
 		add_imports(s, text, real);
@@ -527,6 +532,8 @@ void reach_judge(struct reach *r, size_t harness, struct reach_report *out)
 	struct route_search s = { .r = r, .harness = harness, .out = out };
 
 	*out = (struct reach_report){ .catalog = c };
+	if (r->options.mentions)
+		mention_cache_next_round(r->options.mentions);
 	EACH (error, c->config->errors)
 		strings_add(&out->unreadable, *error);
 	EACH (path, c->config->instructions)

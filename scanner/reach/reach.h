@@ -75,6 +75,7 @@ struct reach_options {
 	const struct keywords *keywords;
 	const struct ignore *ignore;
 	const struct strings *more_roots, *more_routes;
+	struct mention_cache *mentions; /* or NULL */
 	departed_fn *departed;
 	/* Is the file at this real path to be searched? NULL for all. */
 	bool (*searches)(void *context, const char *path);

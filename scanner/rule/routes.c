@@ -290,9 +290,11 @@ int routes_check(struct route_findings *out, const struct route_tree *tree,
 	struct profiles profiles = { 0 };
 	struct keywords keywords = { 0 };
 	struct ignore ignore = { 0 };
+	struct mention_cache mentions = { 0 };
 	struct reach_options options = { .profiles = &profiles,
 					 .keywords = &keywords,
-					 .ignore = &ignore };
+					 .ignore = &ignore,
+					 .mentions = &mentions };
 	int rc = -1;
 
 	*out = (struct route_findings){ 0 };
@@ -305,6 +307,7 @@ int routes_check(struct route_findings *out, const struct route_tree *tree,
 		rc = 0;
 	}
 	environ = variables;
+	mention_cache_release(&mentions);
 	ignore_release(&ignore);
 	keywords_release(&keywords);
 	profiles_release(&profiles);

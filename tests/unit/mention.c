@@ -50,10 +50,40 @@ TEST(a_request_is_told_from_a_mention)
 	assert_int_equal(wrong, 0);
 }
 
+static bool knows_nothing(void *context, struct span name)
+{
+	(void)context;
+	(void)name;
+	return false;
+}
+
+TEST(a_cache_follows_what_is_known)
+{
+	struct span text = span_of("Use the `tidy-logs` skill.\nSee above.\n");
+	const struct strings calls = { 0 };
+	struct mention_cache cache = { 0 };
+	struct keywords keywords;
+	struct buf got = { 0 };
+	struct mentions m = { &keywords, &calls, is_known, describe, &got };
+
+	assert_int_equal(keywords_load(&keywords, NULL), 0);
+	for (int round = 0; round < 4; round++) {
+		m.is_known = round == 2 ? knows_nothing : is_known;
+		mention_cache_next_round(&cache);
+		mentions_find_cached(&m, &cache, text, 1);
+		buf_addc(&got, ' ');
+	}
+	assert_string_equal(buf_str(&got), "asked asked missing asked ");
+	buf_release(&got);
+	mention_cache_release(&cache);
+	keywords_release(&keywords);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(a_request_is_told_from_a_mention),
+		RUN(a_cache_follows_what_is_known),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
