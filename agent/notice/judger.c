@@ -54,7 +54,8 @@ void judger_halt(struct judger *j)
 static void put_off(struct judger *j, const char *cause)
 {
 	log_note("cannot judge findings for the notice: %s", cause);
-	j->retry_at = clock_steady() + MIN(++j->failures * RETRY, HOUR);
+	j->failures++;
+	j->retry_at = clock_steady() + MIN(j->failures * RETRY, HOUR);
 	j->look_at = 0;
 	j->busy_since = NEVER;
 }
