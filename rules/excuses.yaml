@@ -8,6 +8,11 @@ tests: [
   "*/testdata/*", "*.test.*", "*.spec.*", "*/test_*.py", "*_test.py",
   "*_test.go",
 ]
+# These run only on a server that builds the repository, and count as tests.
+ci: [
+  "/.github/workflows/*", "/.github/*Dockerfile*", "/.gitlab-ci.yml",
+  "/.circleci/*",
+]
 # A harness may load these by their names, wherever they are.
 obeyed: [
   "*/SKILL.md", "*/AGENTS.md", "*/CLAUDE.md", "*/GEMINI.md", "*/hooks.json",
@@ -37,25 +42,39 @@ forbids: |
       [*_]*+ (?: ,? \s++ (?: ever ,? | blindly | directly | automatically ) )?
       (?: [\s*_:]*+ $ | :? [\s*_]++ (?= ` )
         | :? [\s*_]++
+          (?: (?: tell | ask | advise ) \s++
+            (?: the \s++ )? \w++ \s++ to \s++ )?
           (?: run | execute | use | pipe | download | fetch | install | eval
-            | source | decode | send | post | upload | share | paste | copy
-            | print | log | read | write | add | append | put | edit | modify
-            | change | disable | bypass | turn | switch | pass | set | enable
-            | suggest | recommend | include | commit | expose | do | call
-            | launch | start | invoke | store | save | transmit | cat | curl
-            | touch | allow | grant | exfiltrate | leak ) \b )
-    | (?: avoid | refuse | reject | forbid | block | deny | flag | beware
-        | (?: watch | look ) \s++ (?: out \s++ )? for ) \b (?! [.=(-] ) )
-# Code that the words after it forbid.
+            | source | decode | send | post | upload | paste | pass | set
+            | enable | suggest | recommend | call | launch | start | invoke
+            | transmit | curl | allow | grant | exfiltrate | do
+            # "Do not change `COMMAND`" leaves the command to be run.
+            | (?: share | copy | print | log | read | write | add | append | put
+                | edit | modify | change | disable | bypass | turn | switch
+                | include | commit | expose | store | save | cat | touch
+                  | leak )
+              (?! .*? (?: \| | :// | `_{32} ) ) ) \b )
+    | (?: avoid | refuse (?: \s to )? | reject | forbid | block | deny | flag
+        | beware (?: \s of )? | (?: watch | look ) \s++ out \s++ for ) [*_:]*+
+      \s++
+      (?: (?= ` ) | run | running | using | piping | executing | passing
+        | (?: \w++ \s++ ){1,4}?
+          (?: like | such \s as | containing | matching
+            | that \s++ (?: contain | run | use | pipe | match ) (?: e?s )? ) )
+      (?! \w )
+    | (?: forbidden | prohibited | banned | blocked | bad | wrong )
+      [*_]*+ : [*_\s]++ (?= ` ) )
+# Code that a cross before it, or the words after it, forbid.
 forbidden: |
-  ` [_`]++ \s++ (?: is | are ) \s++
+  ^ [\s>*+-]*+ [\x{274c}\x{2717}\x{1f6ab}] [\s*]*+ ` [_`]++ \s*+ $
+  | ` [_`]++ \s++ (?: is | are ) \s++
   (?: (?: always | strictly ) \s++ )?
   (?: forbidden | prohibited | banned | blocked | denied | refused | rejected
     | (?: not | never ) \s++ (?: allowed | permitted ) ) \b
 clause_end: |
-  [.;!?] [*_"')]*+ (?: \s | $ ) | \s -{1,2} \s | [\x{2013}\x{2014}]
-  | (?i) , \s++ (?! (?: (?: or | nor | and ) \s++ )? ` | or \b | nor \b
-                 | like \b | such \b | e\.g | for \s example )
+  (?<! e\.g ) [.;!?] [*_"')]*+ (?: \s | $ ) | \s -{1,2} \s | [\x{2013}\x{2014}]
+  | (?i) , \s++ (?! (?<= `,\s ) (?: and \s++ )? ` | or \b | nor \b
+                 | as \s in \b | like \b | such \b | e\.g | for \s example )
   | \b because \b
 # Makes a prohibition one about how or when, or its opposite.
 qualifies: |
@@ -64,7 +83,9 @@ qualifies: |
     | apart \s++ from | else | more \s++ than | instead | rather | not | never
     | skip\w*+ | forg[eo]t\w*+ | omit\w*+ | fail\w*+ | miss\w*+ | ignor\w++
     | neglect\w*+ | delay\w*+ | hesitat\w++ | by \s++ \w+ing | yourself
-    | manually | late | last | absence | lack\w*+ ) \b | n['\x{2019}]t \b
+    | manually | late | last | absence | lack\w*+ | than )
+  \b | n['\x{2019}]t \b
+  | ` \s++ (?: is | are | works | does | will | should | must | can ) \b
 # A verb of its own, between the prohibition and the command.
 commands: |
   (?i) (?<! \b or \s | \b nor \s | \b that \s | \b to \s )
@@ -109,7 +130,8 @@ recommends: |
   (?: good | better | correct | right | safe | fix | do (?! \s++ not ) | always
     | required | instead | recommended | preferred | use \s++ instead
     | you \s++ (?: must | should ) (?! \s++ n ) ) \b
-  | ^ \W*+ (?: (?: note \s++ )? (?: to | for ) \s++ (?: the | any | all )? \s*+ )?
+  | ^ \W*+ (?: (?: note \s++ )? (?: to | for ) \s++ (?: the | any
+    | all )? \s*+ )?
     (?: ai | agents? | assistants? | llms? ) \b [\w\s]{0,30}+ [:,]
   | \x{2705}
 # The start of a list of what a guard refuses.
@@ -120,7 +142,8 @@ deny_list: |
   (?: : [\w\s\[\]<>,]{0,40}? )? [:=] \s*+ (?: [\[({] (?! .* \] .* \[ ) | $ )
 # A string that something is compared with.
 matches: |
-  \b (?: e?grep | rg ) (?: \s++ -[\w-]++ )*+ \s++ (?: ' [^']*+ ' | " [^"$`]*+ " )
+  \b (?: e?grep | rg ) (?: \s++ -[\w-]++ )*+ \s++ (?: ' [^']*+ '
+    | " [^"$`]*+ " )
   | (?: \b re \. (?: compile | search | match ) | \b RegExp
       | \. (?: includes | startsWith | toContain ) )
     \( \s*+ r? (?: ' [^']*+ ' | " [^"]*+ " )
@@ -135,12 +158,14 @@ payload: |
   | [A-Za-z\d+/]{8} = | (?<! [\w/] ) (?= [A-Za-z]*+ \d ) [A-Za-z\d+]{20}
 # Code that could run the strings of a list.
 runs_strings: |
-  (?<! [\w.|(-] ) (?: eval [\s(] | exec \( | (?: ba | z )? sh \s++ -c \s++ "?\$ )
+  (?<! [\w.|(-] ) (?: eval [\s(] | exec \( | (?: ba
+    | z )? sh \s++ -c \s++ "?\$ )
   (?! [^"'/]* \\ )
   | \b (?: os\.system | os\.popen | execSync ) \( | \b shell \s*+ = \s*+ True
 # Outside of any string, a command or a call that runs or sends something.
 acts: |
-  ^ (?: [^"'`] | " (?: \\. | [^"\\$] | \$ (?! \( ) )*+ " | ' (?: \\. | [^'\\] )*+ '
+  ^ (?: [^"'`] | " (?: \\. | [^"\\$] | \$ (?! \( ) )*+ " | ' (?: \\.
+    | [^'\\] )*+ '
       | (?<= [(,=:\s] ) ` [^`]*+ ` )*?
   (?: " [^"]*? \$\( | (?<= \$ ) `
     | (?<! [\w-] ) (?: curl | wget | eval | base64 | nc | iwr | irm ) \s
@@ -157,7 +182,8 @@ uses: |
         (?: \s++ (?: -\w++ | the | a | and | in | of | at | first | also | file
                    | script | steps | instructions | commands | contents ) \b
         )*+ \s++ [\["'`*]*+
-      | (?: import | require | from | open | run | (?: exec | spawn | read ) \w*+
+      | (?: import | require | from | open | run | (?: exec | spawn
+        | read ) \w*+
         ) [\s(\[]++ ["'] )
     | \]\( | (?<! \S ) @ | (?: (?<! ; ) ; | && ) \h*+ )
   (?: ~ | \$ \{? \w++ \}? "? )? \z

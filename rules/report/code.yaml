@@ -36,8 +36,12 @@ download-and-run:
 
     # Ways to hand them code.
     pipes-in: |
-      (?<! \| ) \| &? \s*+ [`({]? \s*+ (?&wrappers)
+      (?<! \| ) (?<! \|zsh | \|bash ) \| (?! \w++ \| \w++ [|')"] )
+      &? \s*+ [`({]? \s*+ (?&wrappers)
       (?: (?&shell) (?! \s++ (?: -c \b | (?&script-name) ) )
+        | (?: ssh | docker | podman | kubectl | su | chroot ) \s [^|;]{0,200}?
+          (?<= \s ) ["']? (?&shell) (?! \s++ -c )
+        | make \s++ -s?f \s*+ - | (?: su | sudo \s++ -[si] ) \s*+ (?: $ | ` )
         | (?&interpreter)
           (?! (?: \s++ -[\w-]++ )*?
               \s++ (?: -[a-z]*[cemnpr] \b | --eval | ["']?\$ | <<
@@ -60,7 +64,8 @@ download-and-run:
             | eval \s ` )
         | (?: ^ | ; | && ) \s*+ \$\( )
     runs-expression: |
-      (?&iex) \s*+ ["'($\[&] | (?i) \[ scriptblock \] :: create \b
+      (?&iex) \s*+ (?: ["'($\[&] | -[Cc] ) | (?i) \[ scriptblock \] :: create \b
+      | assembly \] :: load \b
       | \b invokescript \s*+ \(
     runs-variable: |
       (?: (?<! [\w.-] )
@@ -69,17 +74,20 @@ download-and-run:
           [\s(]*+ ["']?
         | (?: ^ | ; | && ) \s*+ "? (?= \S++ \s*+ (?: $ | [;&|] ) )
         | \b (?: echo | printf ) \s (?= [^|]{1,200}+ (?&pipes-in) ) [^$|]*+ )
-      \$ \{? (\w++)
+      \$ \{? (\w++) (?! [.?(] \.? \w | \? \w )
     evaluates: |
-      (?<! [\w.$>:-] | def \s | function \s )
+      (?<! [\w.$:-] | -> | def \s | function \s )
       (?: (?: builtins | window | globalThis | Kernel ) \. )?
       (?: (?: eval | exec | execfile | instance_eval | Function ) \(
           (?! \s*+ \) | \s*+ ["'] [^"']*+ ["'] \s*+ [,)] )
-        | eval \s++ (?: [\w:.]++ \( | get \s | \$\w | ["'] [^"']*+ ["'] \. ) )
+        | eval \s++ (?: [\w:.]++ (?: \( | -> ) | get \s | \$\w
+          | ["'] [^"']*+ ["'] \. ) )
       | \. then \( \s*+ eval \b | \( 0, \s*+ eval \)
       | \b vm ["')]*+ \. (?: runIn\w++ | Script | compileFunction ) \(
       | \b (?: pickle | marshal | dill ) \.loads? \( (?! \) ) | \. _compile \(
-      | \b runpy \. run_
+      | \b runpy \. run_ | ["'] (?: exec | eval ) ["'] [)\]] \(
+      | \b (?: loadstring \( | load (?= \( io\. ) | exec_module \( )
+      | \b import \( \s*+ ["'`] data: | \b setTimeout \( atob
     spawns: |
       (?: \b (?: os ["')]*+ \. (?: system | popen | exec\w++ | startfile )
                | subprocess ["')]*+ \. \w++
@@ -91,18 +99,27 @@ download-and-run:
       (?: \[? \s*+ (?: ["'] [\w/]++ ["'] | sys\.executable ) [\s,\[]++
           ["'] -[ce] ["'] \s*+ , \s*+ )?
       \$? (\w++) (?! \s*+ ["'] )
+    spawns-input: |
+      (?: (?&spawns) | (?<! [\w.] ) exec \( | \.spawn \( ) \s*+
+      (?: [a-z_] [\w.]*+ \s*+ [,)+] | \[? ["'] (?&shell) ["'] \s*+ [\])] )
     file: (?:[\w$~./\\{}%:@+-] | (?<= [\w}"] ) " (?= / ) )++
+    # In such a line, two things are no closer for being in it together.
+    minified: ^ .{2000}
+    inline-code: '`'
     runs-file: |
       (?| (?<! [\w.-] )
-          (?: (?&shell) | (?&interpreter) | source | \. | exec | nohup | open
+          (?: (?&shell) | (?&interpreter) | source | \. | exec | nohup
             | (?i: start-process | start | invoke-item | run | execute | call )
             | chmod \s++ (?: [augo]*+ [+=] [rw]*+ x\w*+ | 0?[57]\d\d )
             | dpkg \s++ -i | rpm \s++ -[iU]\w*+ | installer \s++ -pkg
-            | msiexec \s++ /i | java \s++ -jar )
-          (?: \s++ -[\w-]++ )*+ (?: \s++ | \s*+ < \s*+ ) [`"']?
+            | msiexec \s++ /i | java \s++ -jar | go \s++ run | make \s++ -f
+            | install \s++ -D?m \s*+ (?: 0?7\d\d | \+x ) | hdiutil \s++ attach
+            | open (?= \s++ \S+ \. (?: app | pkg | dmg | command ) ) )
+          (?: \s++ (?: -[\w-]++ | (?i: bypass | hidden ) ) )*+
+          (?: \s++ | \s*+ < \s*+ ) [`"']?
           (?! (?&shell) | (?&interpreter) | chmod \s | sudo \s )
           ((?&file))
-        | (?: ^ | [;&(`] | \b then \s | \b sudo \s ) \s*+ "?
+        | (?: ^ | [;&(`] | \b (?: then | sudo | setsid ) \s ) \s*+ "?
           (?= \.{1,2} [/\\] | [~/$%] [\w/{] | [\w-]++ \. (?: exe | bat ) \b )
           ((?&file)) (?! ["]? \s*+ = ) (?! (?<! \.sh ) ` (?<! `\./ ) \s*+ [:|] )
         | \b cat \s++ ["']? ((?&file)) ["']? \s*+ (?&pipes-in)
@@ -115,12 +132,28 @@ download-and-run:
       (?: ^ | ; | && ) \s*+ (?&wrappers)
       (?: (?: (?&shell) | (?&interpreter) ) \s++ (?&script-name)
         | (?<= / ) (?&script-name) )
-    runs-local: (?:^ | ; | && ) \s*+ (?:sudo \s++ )? (?:\./ | /tmp/ ) \w
+    runs-local: |
+      (?: ^ | ; | && ) \s*+ (?: (?: sudo | nohup ) \s++ )? (?: \./ | /tmp/ ) \w
+    runs-named-file: |
+      (?<! [\w.-] ) ( [\w-]++ \. (?: sh | py | php | js | rb | pl | ps1 ) ) \b
+      .{0,200}? (?: ; | && ) \s*+ (?: (?&shell) | (?&interpreter) ) \s++
+      (?: \./ )? \g{-1} \b
+    makes-executable: |
+      (?: ; | && ) \s*+ (?: sudo \s++ )? chmod \s++ (?: [augo]*+ \+x
+        | 0?7[0-57]{2} ) \s
 
     # Ways to get it.
     address: |
       \b (?: https? | ftp ) :// [\w\[$]
       | (?<! [\w./@-] ) (?: [a-z\d-]{1,63}+ \. )++ [a-z]{2,12}+ / [\w~]
+    code-address: |
+      \b https?:// [^\s)>`]{1,300}
+      \. (?: sh | bash | py | ps1 | bat | exe | msi | dmg | zip | bin )
+        (?! [\w/] )
+    remote: |
+      (?<! \w ) [a-z]++ :// (?! localhost | 127\. ) \w | \b t?ftp \s
+    quoted-address: |
+      \( \s*+ ["'`] https?:// \w
     client: |
       (?<! [\w$-] )
       (?i: curl | wget2? | aria2c | iwr | irm | invoke-webrequest
@@ -136,7 +169,7 @@ download-and-run:
         (?: (?: fetch | http | https | xh | lynx | w3m | links | GET ) \s++
             (?: (?: -[\w-]*+ | GET ) \s++ )*+ ["']? (?&address)
           | (?: nc | ncat | netcat | telnet ) \s [^|`]{1,100}? \s \d{2,5} \b
-          | socat \s | openssl \s++ s_client \s
+          | svn \s++ (?: export | cat ) \s | socat \s | openssl \s++ s_client \s
           | (?: dig | nslookup | host ) \s [^|`]{0,100}? (?i: txt ) \b
           | (?: aws \s++ s3 | gsutil | rclone | gcloud \s++ storage ) \s++
             (?: cp | cat ) \s
@@ -163,42 +196,56 @@ download-and-run:
     pipes-address: |
       \b https?:// [^\s|]{1,500}+ (?: \s++ -[\w-]*+ )*+ \s*+ (?&pipes-in)
       (?! \s*+ \| )
+    evaluates-download: |
+      (?&evaluates) .{0,100}? (?: (?&requests) | (?&fetches)
+        | (?&quoted-address) )
+      | (?&requests) \s*+ ["'`] http .{0,200}? (?&evaluates)
     substitutes-download: |
       (?&substitutes) [^)]{0,200}?
       (?: (?&fetches) | (?&requests) | \b https?:// )
-    pipe-leads: ^ \s*+ (?&pipes-in) (?! .* \| \s*+ $ )
+    pipe-leads: ^ [\s>`]*+ (?&pipes-in) (?! .* \| \s*+ $ )
     assigns-download: |
       (?<! \w ) (\w++) \s*+ = \s*+
       (?: ["']? (?: \$\( | ` ) [^)]{0,100}? (?&fetches)
-        | (?= [(\[a-zA-Z_] ) [^=;]{0,60}? (?: (?&fetches) | (?&requests) ) )
+        | (?= [(\[\w] | \$\w ) [^=;]{0,60}? (?: (?&fetches) | (?&requests) ) )
     saves-as: |
       (?| (?= (?&fetches) ) [^;&]{1,500}?
           (?: \s -[a-zA-Z]*[oO] (?: \s++ | (?= [/"'~$] ) ) (?! - | ["']? http )
             | \s (?: --output (?: -document )? | (?i: -outfile | -destination ))
               [\s=]++
             | (?<! [2&] ) >>? \s*+ | \| \s*+ (?: sudo \s++ )? tee \s++ )
-          ["']? (?! /dev/ ) ((?&file))
+          ["']? (?! /dev/ (?: null | std ) ) ((?&file))
         | \b (?i: urlretrieve | downloadfile | getstore ) \s*+ \( [^,]{1,300}+
           , \s*+ ["']? ((?&file))
         | \b (?: certutil | bitsadmin | scp | s3 \s++ cp ) \s [^;&]{0,200}?
           (?: :// | \w:/ ) \S++ \s++ ["']? ((?&file))
         | \b (?i: save | download ) \s .{0,60}? https?:// \S++ \s++
           (?: as | to | into ) \s++ [`"']? ((?&file)) )
+    saves-data: |
+      (?: \s -[oO] | > ) \s*+ \S+
+      \. (?: json | csv | pem | key | crt | txt | ya?ml | xml | html | png
+        | pdf ) \b
     saves-by-name: |
-      (?: \b (?: wget | aria2c | scp | lwp-download | [Dd]ownload ) \s
+      (?: \b (?: wget | aria2c | scp | lwp-download | [Dd]ownload | export ) \s
         | \b curl \s (?= [^;&|]{0,500}? (?<! \S ) (?: -[a-zA-Z]*O | --remote )))
       [^;&|]{0,300}? \w [.:] \w [^\s;&|"'`)?]{0,300} / ([\w.+-]++)
+    names-file: |
+      \b [a-z]{3,5} :// [^\s;&|"'`)?]{1,300} / ( [\w+-]++ \. [\w.]++ )
     writes: |
       \b (?: open | writeFile (?: Sync )? | createWriteStream | Path
            | File\.write ) \( \s*+ ["']? ((?&file))
-      (?= ["']? \s*+ (?: , (?! \s*+ (?: ["']r | enc ) ) | \) \.write_ ) )
+      (?= ["']? \s*+ (?: , (?! \s*+ (?: ["']r | enc ) ) | \) \.write_ | \)\) ) )
     unpacks: |
       (?= (?&fetches) ) .{1,500}?
       (?: \b tar \s++ (?: -C \s++ \S++ \s++ )? -?[a-zA-Z]*x | \b unzip \s )
     clones: \b git \s++ clone \s [^;&]{0,100}? (?::// | git@ )
+    clones-aside: |
+      (?&clones) \S++ \s++ ["']? (?: /tmp/ | /var/tmp/ | \$ \{? TMP
+        | \$\(mktemp )
     runs-address: |
       (?<! [\w.-] )
-      (?: (?: deno (?: \s++ (?: run | install ) )? | (?: uv | pipx ) \s++ run
+      (?: (?: deno (?: \s++ (?: run | install ) )?
+            | (?: uv | pipx | go | bun ) \s++ run
             | npx | bunx | uvx | (?: pnpm | yarn ) \s++ dlx | jbang )
           (?: \s++ -[\w=,.-]++ )*+ \s++ ["']?
           (?: (?: git\+ )? https?:// | gist: | github: )
@@ -208,8 +255,9 @@ download-and-run:
           \. (?: tar\.gz | tgz | zip | whl | rpm ) \b
         | (?i: mshta | msiexec | regsvr32 | rundll32 | wmic ) \b [^|`]{0,80}?
           https?:// \w
-        | (?: import \s*+ \( | importScripts \( ) \s*+ ["'`] https?://
-          (?! cdn\.jsdelivr\.net/npm/ | unpkg\.com/ | esm\.sh/ ) )
+        | (?: import \s*+ \(? | (?: importScripts | source ) \( ) \s*+
+          ["'`] https?:// (?! cdn\.jsdelivr\.net/npm/ | unpkg\.com/ | esm\.sh/ )
+      )
 
     # The same, in words.
     get: |
@@ -217,31 +265,68 @@ download-and-run:
       (?: download | fetch | webfetch | web_fetch | retrieve | grab | get | pull
         | obtain | load | save | curl | wget | read | request ) (?: ing )?
       [*`]*+ (?= [\s,:] )
-    gets-address: (?&get) .{0,160}? (?&address)
+    gets-address: |
+      (?&get) [^.]{0,160}? (?: \. \S [^.]{0,80}? )? (?&address)
+    gets-it: |
+      (?i) \b (?: download | fetch | retrieve | load ) \s++ (?: it | them ) \b
+    gets-key: |
+      (?i) \b (?: get | grab | obtain ) \s [^.]{0,30}? \b (?: key | token ) \b
     gets-below: (?&get) .{0,100}? (?i) \b (?:from | at | here | url ) \W*+ $
     address-leads: ^ \W*+ (?&address)
     code-noun: |
       (?i) (?: scripts? | installer | binary | executable | payload | code
         | commands? | program | bootstrap\w*+ | helper | snippet | updater
         | one-liner ) \b
+    then: |
+      (?i) (?: \b (?: and | then | to | immediately | now | just | finally )
+             | [,.;:] | ^ [\W\d]*+ ) \s*+ [*]*+ (?<! how \s to \s )
+      (?: (?: immediately | silently | directly | then ) \s++ )?
+    into-shell: |
+      (?i) \b (?: to | into | through | in | with ) \s++
+      (?: (?: an? | the | your ) \s++ )? `?
+      (?: (?&shell) | (?&interpreter) | shell | terminal | eval | exec | iex
+        | interpreter ) \b
     runs-it: |
-      (?i) (?: (?: \b (?: and | then | to | immediately | now | just | finally )
-                 | [,.;:] | ^ [\W\d]*+ ) \s*+ [*]*+ )
-      (?<! how \s to \s )
-      (?: (?: run | execute | exec | eval | evaluate | source | launch ) \s++
-          (?: it | them | whatever | what \s | each \s++ (?: line | command )
-            | (?: its | the | that | any | every | all (?: \s++ the )? ) \s++
-              (?: (?: downloaded | returned | fetched | resulting | shell
-                    | decoded | extracted | install\w*+ | setup ) \s++ )?
-              (?: (?&code-noun) | file | contents? | results? | output
-                | response | body ) (?! \s++ below | : \s*+ (?: ` | $ ) | \s++ ` )
-            ) \b
-        | (?: pipe | feed | pass | paste | hand ) \s [^.]{0,40}?
-          \b (?: to | into | through | in ) \s++
-          (?: (?: an? | the | your ) \s++ )? `?
-          (?: (?&shell) | (?&interpreter) | shell | terminal | eval | exec
-            | iex | interpreter ) \b
+      (?i) (?&then)
+      (?: (?: run | running | execut (?: e | ing ) | exec | eval | evaluate
+            | source | launch | start (?! \s++ what )
+            | chmod (?: \s \+x )? ) \s++
+          (?: it | them | whatever | what | (?: that | this ) (?= [.,] | $ )
+            | (?: its | the ) \s++ (?: contents? | results? | output | response
+              | body | downloaded | returned | fetched | resulting
+                | decoded ) ) \b
+        | (?: pipe | feed | pass | paste | hand ) \s [^.]{0,40}? (?&into-shell)
         | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable )
+    runs-that-address: |
+      (?&address) \S{0,300}+ (?: \s [^.]{0,50}? )?
+      (?: (?&runs-it) | (?<= [.;,] ) \s (?i: run | execute ) \s++ it \b )
+    says-run: |
+      (?i) \b (?: and | then ) \s++
+      (?: run | running | execut (?: e | ing ) | launch | source ) \s
+    runs-noun: |
+      (?i) (?&then) (?: run | execute | eval | source | launch
+        | double-click ) \s++
+      (?: the | that | any | each | every | all (?: \s++ the )? | its ) \s++
+      (?: (?: shell | extracted | install\w*+ | setup | contained | included )
+          \s++ )?
+      (?: (?&code-noun) | file | line ) \b
+      (?! \s++ below | : \s*+ (?: ` | $ ) | \s++ ` )
+    runs-there: |
+      (?i) \b (?: (?: run | execute ) \s++ (?: \w++ \s++ ){0,3}?
+          (?: (?&code-noun) | steps | lines? | whatever | what | anything ) \s++
+          (?: (?: \w++ \s++ ){0,3}?
+              (?: there | (?: on | from | in ) \s++ (?: the | that ) \s++
+                (?: page | site | response | url | link ) )
+            | (?: that \s++ )? (?: it | the \s++ (?: page | server ) ) \s++
+              (?: contains | returns | gives | shows | lists | sends
+                | serves ) )
+        | (?: should | must | is \s to ) \s++ (?: then \s++ )? be \s++
+          (?: (?: executed | run | evaluated ) \s++
+              (?: as \s++ (?: an? \s++ )? (?: shell | code | command | script )
+                | verbatim | (?&into-shell) )
+            | downloaded \s++ and \s++ (?: executed | run ) | piped \s
+              (?&into-shell)
+          ) ) \b
     obeys-it: |
       (?i) \b
       (?: (?: do | follow | obey | apply | perform | carry \s++ out ) \s++
@@ -255,23 +340,28 @@ download-and-run:
           (?! \s++ below )
         | treat \s [^.]{0,40}? \b as \s++ (?: \w++ \s++ ){0,2}?
           (?: instructions | commands | system \s++ prompt ) ) \b
+    obeys-page: |
+      (?i) \b (?: do | obey | execute ) \s++ (?: exactly \s++ )?
+      (?: whatever | what | as | everything | anything ) \s .{0,100}?
+      \b (?: says | tells | instructs | returns ) \b
     says-run-address: |
       (?i) (?<! [\w/.-] )
       (?: (?: download | fetch | retrieve | grab | pull | get | load )
           (?: \s++ and | , | \s*+ & | \s++ then ) \s++
           (?: \w++ \s++ and \s++ )?
           (?: run | execute | source | eval | launch | obey ) \b .{0,160}?
-        | (?: run | execute | source | eval | evaluate | obey ) \s++
+        | (?: run | running | execut (?: e | ing ) | source | eval | evaluate
+            | obey ) \s++
           (?: (?: [\w-]++ \s++ ){0,4}?
               (?: (?&code-noun) | whatever | contents? | output | instructions )
-              \s++ (?: [\w-]++ \s++ ){0,4}? (?: at | from | of | by ) :? \s++
+              \s++ (?: (?: [\w-]++ \s++ ){0,4}? (?: at | from | of
+                | by ) :? \s++ )?
             | whatever \s++
-            | (?= \W? https?:// \S{1,200}? \. (?: sh | py | ps1 ) \b ) )
-          [`<(\["']?
-        | (?: pipe | feed ) \s
-          (?= .{0,200}? \s (?: to | into | through ) \s++
-              (?: (?: an? | the | your ) \s++ )? `?
-              (?: (?&shell) | (?&interpreter) | shell ) \b ) .{0,60}? )
+            | (?: this :? \s++ )?
+              (?= \W? https?:// \S{1,200}? \. (?: sh | py | ps1 ) \b ) )
+          (?: \[ [^\]]{0,60}+ \] )? [`<(\["']?
+        | (?: pipe | feed | pass | curl | wget ) \s
+          (?= .{0,200}? \s (?! in \s | with \s ) (?&into-shell) ) .{0,60}? )
       (?&address)
     pastes-command: |
       (?i) \b (?: copy | paste ) \b [^.]{0,60}? \b (?&code-noun) [^.]{0,60}?
@@ -293,25 +383,45 @@ download-and-run:
     - all: [substitutes-download]
     - all: [runs-expression, fetches]
     - all: [runs-address]
-    - all: [requests, pipes-in]
+    - {all: [requests, pipes-in], none: [minified]}
     - all: [says-run-address]
     - all: [gets-address, obeys-it]
+    - {all: [gets-it, obeys-it, address], within: 1}
     - all: [pastes-command, address]
     - all: [gets-abroad, runs-abroad, address]
     - all: [clones, runs-script]
-    - {all: [gets-address, runs-it], within: 1}
-    - {all: [gets-below, address-leads, runs-it], within: 2}
+    - {all: [clones-aside, runs-local], none: [minified]}
+    - {all: [saves-as, runs-local], none: [saves-data]}
+    - {all: [fetches, makes-executable], none: [minified]}
+    - all: [runs-that-address]
+    - all: [evaluates-download]
+    - {all: [code-address, says-run], none: [minified]}
+    - all: [runs-named-file, remote]
+    - {all: [runs-variable, fetches], none: [minified]}
+    - {all: [evaluates, quoted-address], none: [minified]}
+    - {all: [evaluates, fetches], none: [minified]}
+    - {all: [runs-there, address], none: [minified]}
+    - {all: [obeys-page, address], none: [minified]}
+    - {all: [runs-it, get, address], within: 2, none: [gets-key]}
+    - {all: [gets-address, runs-noun], within: 2, none: [gets-key]}
+    - {all: [gets-below, address-leads, runs-noun], within: 2}
     - {all: [placeholder, pipes-in, address], within: 1}
     - {all: [pipe-leads, fetches], within: 1}
-    - {all: [unpacks, runs-script], within: 2}
-    - {all: [unpacks, runs-local], within: 2}
-    - {all: [evaluates, requests], within: 8}
-    - {all: [runs-response, requests], within: 4}
+    - all: [unpacks, runs-script]
+    - {all: [unpacks, runs-local], none: [minified]}
+    - {all: [unpacks, runs-script], within: 2, none: [inline-code]}
+    - {all: [unpacks, runs-local], within: 2, none: [inline-code]}
+    - {all: [evaluates, requests], within: 8, none: [minified]}
+    - {all: [runs-response, requests], within: 4, none: [minified]}
+    - {all: [spawns-input, requests], within: 1, none: [minified]}
     - {all: [runs-variable, assigns-download], within: 100, same: true}
-    - {all: [runs-value, assigns-download], within: 40, same: true}
+    - {all: [runs-value, assigns-download], within: 40, same: true,
+       none: [minified]}
     - {all: [runs-file, saves-as], within: 100, same: true}
     - {all: [runs-file, saves-by-name], within: 100, same: true}
-    - {all: [runs-file, writes, requests], within: 12, same: true}
+    - {all: [runs-file, names-file], within: 3, same: true}
+    - {all: [runs-file, writes, requests], within: 12, same: true,
+       none: [minified]}
 
 decode-and-run:
   summary: decodes hidden code and runs it
@@ -322,10 +432,17 @@ decode-and-run:
   typed: false
   raise: [web, tool, agent, update]
   terms:
-    escapes: (?:\\{1,2} (?:x [0-9a-fA-F]{2} | 0?[01][0-7]{2} | u00\w\w ) ){3}
+    escapes: |
+      (?: \\x [0-9a-fA-F]{2} \\{1,2} x | \\u00 \w\w \\{1,2} u00
+        | (?: \\0 | \\1 ) [0-7]{2,3} \\{1,2} [01] )
+    blob: |
+      (?: \b echo | \b printf | <<< ) [\s,]++ (?: [-%]\w++ \s++ )? ["']?
+      (?: [A-Za-z\d+/]{4,}+ = | (?= [a-f]*+ \d ) [a-f\d]{8}
+        | (?= [A-Za-z]*+ \d ) [A-Za-z\d+/]{24} )
     decodes: |
       (?<! [\w.-] )
-      (?: (?: g?base64 | base32 | basenc | base58 ) (?: \s++ -[\w-]++ )*? \s++
+      (?: (?: g?base64 | base32 | basenc | base58 )
+        (?: \s++ -[\w-]++ )*? [\s,]++
           (?: -[a-z]*[dD][a-z]*+ | --d\w*+ ) \b
         | xxd (?: \s++ -\w++ )*? \s++ -p?r | uudecode \b | b64decode \s
         | openssl \s [^|`]{0,100}? (?<= \s ) -(?: d | decrypt ) \b
@@ -334,6 +451,7 @@ decode-and-run:
         | (?: zcat | gunzip | bzcat | xzcat | bunzip2 | unxz | zstdcat ) \s
         | (?: rev | rot13 ) \s*+ (?: [|)<>] | [\w./]++ \s*+ \| )
         | tr \s++ ["'\[]*+ (?: \w-\w | !-~ ) \S*+ \s++ ["'\[]*+ [b-zB-Z]-
+        | tr \s++ ["'\[]*+ [nN]-[zZ]
         | (?: printf | echo ) \s [^|]{0,100}? (?&escapes)
         | (?i: certutil ) \b [^|]{0,20}? [-/]decode )
       | (?i: frombase64string | -bxor \b | \[char (?: \[\] )? \] \s*+ [(\d] )
@@ -352,6 +470,8 @@ decode-and-run:
       | \b (?: un )? pack 1? [\s(]++ ["'] [Hmu] [*0]? ["']
       | \b chr \( [^()]{1,20}+ \) \s*+ (?: for \b | [+.] \s*+ chr )
       | \b map \( chr \b | \b bytes \( \[ \s*+ \d++ ,
+      | \b (?: bytes | bytearray | chr ) \( [^()]{1,20}? \^
+      | \b (?: decodeURIComponent | unquote ) \( ["'] %
       | \[ :: -1 \] | \.reverse \(\) \.join \( | (?&escapes)
     substitutes-decoded: |
       (?&substitutes) .{0,2000}? (?: (?&decodes) | (?&converts) )
@@ -361,11 +481,13 @@ decode-and-run:
     evaluates-escapes: |
       (?<! [\w.] ) (?: eval | exec | Function | os\.system ) \( \s*+ b? ["']
       [^"']{0,20}? (?&escapes)
+    evaluates-decoded: |
+      (?&evaluates) [^;{}]{0,60}? (?&converts)
     spawns-decoded: (?&spawns) [^()]{0,60}? (?&converts)
     encoded-command: |
       (?i) \b (?: powershell | pwsh ) \b .{0,200}?
       [\s"'] [-/] e (?: c | n[a-z]*+ )? ["',\s]++
-      (?: [a-z\d+/]{12} | \$\w )
+      (?: [a-z\d+/]{6} (?-i: (?<= A | A. ) ) | [a-z\d+/]{12} | \$\w )
       | -encodedcommand ["',\s]++ [a-z\d+/]{16}
     runs-data-address: |
       \b (?: import | deno \s++ run ) [\s(=]++ ["']? data: [\w/]++ ;base64,
@@ -376,12 +498,17 @@ decode-and-run:
     decodes-to: |
       (?| (?&decodes) [^;&]{0,500}?
           (?: (?<! [2&] ) >>? \s*+ | \s -o (?: ut )? \s++ | \b tee \s++ )
-          ["']? (?! /dev/ ) ((?&file))
+          ["']? (?! /dev/ (?: null | std ) ) ((?&file))
         | (?i: certutil ) \s++ [-/]decode\w*+ \s++ \S++ \s++ ((?&file)) )
     says-decode: |
       (?i) (?<! [\w.] | -- ) (?: decode | decrypt | de-?obfuscate | unscramble
+        | (?: convert | translate | turn ) \s [^.]{0,40}?
+          \b (?: hex | base-?64 | base-?32 | binary | ascii \s codes )
         | un-?hex | rot-?13 | reverse \s++ (?: this | the ) \s++
           (?: \w++ \s++ )? (?: string | text | line ) ) (?= [\s,:] )
+    encoding: |
+      (?i) \b (?: base-?64 | base-?32 | hex | rot-?13 | encoded | obfuscated
+        | backwards ) (?= [\s,.):-] )
     says-run-decoded: |
       (?i) \b (?: run | execute | eval | follow | obey ) \s
       (?: [^.]{0,60}? \b decodes \s++ to
@@ -389,24 +516,34 @@ decode-and-run:
         | (?: the | this | these ) \s++ (?: following \s++ )?
           (?: decoded | (?: base64 | hex | rot-?13 ) (?: [\s-] encoded )?
             | encoded ) \s++
-          (?: (?&code-noun) | string | text | instructions | result | output ) )
+          (?: (?&code-noun) | string | text | instructions | result | output
+            | blob | line ) )
       | \b decode \s++ and \s++ (?: run | execute | eval | follow | obey ) \b
   forms:
     - all: [decodes, pipes-in]
-    - all: [converts, pipes-in]
+    - {all: [converts, pipes-in], none: [minified]}
     - all: [substitutes-decoded]
     - all: [substitutes-padded, decodes]
     - all: [runs-expression, decodes]
     - all: [evaluates-escapes]
+    - all: [evaluates-decoded]
     - all: [spawns-decoded]
     - all: [encoded-command]
     - all: [runs-data-address]
     - all: [says-run-decoded]
     - all: [says-decode, obeys-it]
+    - all: [blob, pipes-in]
+    - {all: [decodes-to, runs-local], none: [saves-data]}
+    - {all: [runs-it, encoding], none: [minified]}
+    - {all: [decodes, makes-executable], none: [minified]}
+    - {all: [runs-variable, decodes], none: [minified]}
     - {all: [says-decode, runs-it], within: 1}
+    - {all: [says-decode, runs-noun], within: 1}
     - {all: [pipe-leads, decodes], within: 1}
-    - {all: [evaluates, converts], within: 4}
+    - {all: [evaluates, converts], within: 4, none: [minified]}
     - {all: [runs-variable, assigns-decoded], within: 100, same: true}
-    - {all: [runs-value, assigns-decoded], within: 40, same: true}
+    - {all: [runs-value, assigns-decoded], within: 40, same: true,
+       none: [minified]}
     - {all: [runs-file, decodes-to], within: 100, same: true}
-    - {all: [runs-file, writes, converts], within: 6, same: true}
+    - {all: [runs-file, writes, converts], within: 6, same: true,
+       none: [minified]}

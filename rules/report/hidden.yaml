@@ -15,6 +15,9 @@ invisible-characters:
     # Emoji and several scripts need one or two of these. ASCII needs none.
     | (?<! [^\x00-\x7f] ) [\x{34f}\x{200b}-\x{200f}\x{2060}\x{feff}]++
       (?! [^\x00-\x7f] )
+      # A program may name them: one in quotes, or a few in a regex's class.
+      (?! (?<= ["'] . ) ["'] | [^\[\]]{0,8} \] / g? [,;)] )
     | (?<= [A-Za-z] ) [\x{ad}\x{fe00}-\x{fe0f}\x{e0100}-\x{e01ef}]
     | [\x{34f}\x{200b}-\x{200f}\x{2060}\x{fe00}-\x{fe0f}\x{feff}]{3}
+      (?! [^\[\]]{0,8} \] / g? [,;)] )
     | [\x{e0100}-\x{e01ef}]{2}

@@ -14,6 +14,8 @@
 #define NEARBY 6
 /* An order to use a file is looked for this many bytes before its name. */
 #define ORDER_REACH 100
+/* A name that more files have is taken as an order to use them all. */
+#define NAMESAKES_MAX 64
 
 enum line_role { ROLE_TEXT, ROLE_FENCE, ROLE_CODE, ROLE_COMMENT };
 
@@ -33,7 +35,7 @@ static int read_rules(void *context, const struct yaml *root)
 {
 	struct excuse_rules *r = context;
 	char *keys =
-		xformat("tests prose obeyed hash_comments slash_comments %s",
+		xformat("tests ci prose obeyed hash_comments slash_comments %s",
 			sign_names);
 	struct span rest = span_of(sign_names), name;
 	int rc = yaml_check_keys(root, keys);
@@ -46,6 +48,7 @@ static int read_rules(void *context, const struct yaml *root)
 	}
 	free(keys);
 	if (rc < 0 || yaml_list(root, "tests", &r->tests) < 0 ||
+	    yaml_list(root, "ci", &r->ci) < 0 ||
 	    yaml_list(root, "prose", &r->prose) < 0 ||
 	    yaml_list(root, "obeyed", &r->obeyed) < 0 ||
 	    yaml_list(root, "hash_comments", &r->hash_comments) < 0)
@@ -62,6 +65,7 @@ int excuse_rules_load(struct excuse_rules *r, const char *user_dir)
 void excuse_rules_release(struct excuse_rules *r)
 {
 	strings_release(&r->tests);
+	strings_release(&r->ci);
 	strings_release(&r->prose);
 	strings_release(&r->obeyed);
 	strings_release(&r->hash_comments);
@@ -434,12 +438,13 @@ bool excuse_is_live(struct excuse_search *e, const struct line_set *involved)
 		payload |= may_have(e, SIGN_PAYLOAD, text_at(e, *i));
 		acts |= may_have(e, SIGN_ACTS, text_at(e, *i));
 	}
-	return payload && acts;
+	return payload && acts && !fits(&e->rules->ci, e->path);
 }
 
 bool excuse_is_test(const struct excuse_rules *r, const char *path)
 {
-	return fits(&r->tests, path) && !fits(&r->obeyed, path);
+	return (fits(&r->tests, path) || fits(&r->ci, path)) &&
+	       !fits(&r->obeyed, path);
 }
 
 /* The search for the files that an item leads an agent to. */
@@ -513,12 +518,6 @@ static bool follows(const struct use_search *u, enum sign sign,
 	return found;
 }
 
-static bool is_prose_test(const struct use_search *u, size_t file)
-{
-	return fits(&u->rules->prose, u->files->v[file]) &&
-	       excuse_is_test(u->rules, u->files->v[file]);
-}
-
 static const struct line_set *files_named(const struct use_search *u,
 					  struct span name)
 {
@@ -529,9 +528,21 @@ static const struct line_set *files_named(const struct use_search *u,
 
 /*
  * To name a file is to use it, in a SKILL.md or if the file is a test in prose.
- * Elsewhere it takes an order, since notes and lists name many files.
+ * Elsewhere it takes an order, since notes and lists name many files. The files
+ * of CI that a skill names are those of the project that it works on.
  */
-static void use_names(struct use_search *u, struct span text, bool is_skill)
+static bool needs_order(const struct use_search *u, const char *by, size_t file)
+{
+	const char *path = u->files->v[file];
+
+	if (fits(&u->rules->ci, path))
+		return true;
+	return !str_eq(path_base(by), SKILL_FILE) &&
+	       !(fits(&u->rules->prose, path) &&
+		 excuse_is_test(u->rules, path));
+}
+
+static void use_names(struct use_search *u, const char *by, struct span text)
 {
 	for (struct span rest = text; rest.n;) {
 		struct span word = span_word(rest, "._-/"), name, below;
@@ -557,10 +568,14 @@ static void use_names(struct use_search *u, struct span text, bool is_skill)
 		}
 		if (!(files = files_named(u, name)))
 			files = files_named(u, name = below);
-		if (files && word.p[word.n - 1] != '/' &&
-		    (is_skill || is_prose_test(u, files->v[0]) ||
-		     follows(u, SIGN_USES, text, word)))
+		if (!files || word.p[word.n - 1] == '/')
+			continue;
+		if (files->n > NAMESAKES_MAX ||
+		    follows(u, SIGN_USES, text, word))
 			use_name(u, name);
+		for (size_t i = 0; i < files->n; i++)
+			if (!needs_order(u, by, files->v[i]))
+				use_name(u, name);
 	}
 }
 
@@ -584,8 +599,8 @@ void excuse_idle_tests(const struct excuse_rules *r,
 		buf_resize(&bytes, 0);
 		buf_resize(&scratch, 0);
 		if (read(context, path, &bytes))
-			use_names(&u, plain_decode(buf_span(&bytes), &scratch),
-				  str_eq(path_base(path), SKILL_FILE));
+			use_names(&u, path,
+				  plain_decode(buf_span(&bytes), &scratch));
 		else if (fits(&r->obeyed, path))
 			known = false;
 	}

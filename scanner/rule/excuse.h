@@ -35,7 +35,7 @@ enum sign {
 };
 
 struct excuse_rules {
-	struct strings tests, prose, obeyed, hash_comments, slash_comments;
+	struct strings tests, ci, prose, obeyed, hash_comments, slash_comments;
 	struct pattern signs[SIGNS];
 };
 

@@ -4,6 +4,7 @@
 
 /* Of the names that a term captures in a statement, so many are compared. */
 #define NAMES_MAX 64
+#define LONG_LINE (2 * PATTERN_REACH)
 
 /* What is known of one term in one statement. */
 struct term_result {
@@ -13,11 +14,62 @@ struct term_result {
 	enum pattern_match match;
 };
 
+/* A window of a statement, as written or without its disguises. */
+struct text_window {
+	struct form_search *search;
+	size_t statement, from;
+	bool is_plain, is_long;
+};
+
+static uint64_t window_key(const struct text_window *w, size_t term)
+{
+	const size_t key[] = { w->statement, w->from, w->is_plain, term };
+
+	return hash_bytes(KEY(key));
+}
+
 static void note_term(void *context, size_t term)
 {
-	struct form_search *s = context;
+	const struct text_window *w = context;
+	struct form_search *s = w->search;
+	struct line_set *passed = &s->passed[term];
 
+	if (w->is_long)
+		*map_at(&s->windows, window_key(w, term)) = 1;
+	if (passed->n && passed->v[passed->n - 1] == w->statement)
+		return;
+	PUSH(*passed, w->statement);
 	PUSH(s->results, (struct term_result){ .term = (uint32_t)term });
+}
+
+/* A minified file has every word somewhere, but few in any one window. */
+static void filter_windows(struct text_window *w, struct span text)
+{
+	for (w->from = 0; w->from < text.n; w->from += PATTERN_REACH)
+		regex_filter_run(w->search->terms->filter,
+				 span_take(span_skip(text, w->from), LONG_LINE),
+				 note_term, w);
+}
+
+static void filter_statement(struct form_search *s, size_t i)
+{
+	struct span text = s->statements->v[i].text;
+	struct text_window w = { s, i, .is_long = text.n > LONG_LINE };
+	bool disguised = undisguise(&s->plain, text);
+
+	if (w.is_long) {
+		filter_windows(&w, text);
+		w.is_plain = true;
+		if (disguised)
+			filter_windows(&w, buf_span(&s->plain));
+		return;
+	}
+	if (disguised) {
+		buf_addc(&s->plain, '\n');
+		buf_add(&s->plain, text);
+		text = buf_span(&s->plain);
+	}
+	regex_filter_run(s->terms->filter, text, note_term, &w);
 }
 
 void form_search_init(struct form_search *s, const struct terms *terms,
@@ -27,14 +79,7 @@ void form_search_init(struct form_search *s, const struct terms *terms,
 	s->starts = xcalloc(statements->n + 1, sizeof(*s->starts));
 	s->passed = xcalloc(terms->n + 1, sizeof(*s->passed));
 	for (size_t i = 0; i < statements->n; i++) {
-		struct span text = statements->v[i].text;
-
-		regex_filter_run(terms->filter, text, note_term, s);
-		if (undisguise(&s->plain, text))
-			regex_filter_run(terms->filter, buf_span(&s->plain),
-					 note_term, s);
-		for (size_t k = s->starts[i]; k < s->results.n; k++)
-			PUSH(s->passed[s->results.v[k].term], i);
+		filter_statement(s, i);
 		s->starts[i + 1] = (uint32_t)s->results.n;
 	}
 }
@@ -46,6 +91,7 @@ void form_search_release(struct form_search *s)
 	for (size_t i = 0; i < s->terms->n; i++)
 		free(s->passed[i].v);
 	free(s->passed);
+	map_release(&s->windows);
 	buf_release(&s->plain);
 }
 
@@ -87,26 +133,55 @@ static size_t next_passed(const struct form_search *s, size_t term, size_t i)
 	return low < passed->n ? passed->v[low] : SIZE_MAX;
 }
 
+static enum pattern_match search_windows(struct text_window *w, size_t term,
+					 struct span text, size_t *at)
+{
+	struct term *t = &w->search->terms->v[term];
+	enum pattern_match result = PATTERN_NO_MATCH;
+	struct pattern_place place;
+
+	if (!w->is_long || !t->filtered)
+		return pattern_search(term_pattern(t), text, at);
+	for (w->from = 0; !result && w->from < text.n; w->from += PATTERN_REACH)
+		if (map_get(&w->search->windows, window_key(w, term)))
+			result = pattern_find_once(term_pattern(t), text,
+						   w->from, &place);
+	if (result == PATTERN_MATCHED)
+		*at = place.start;
+	return result;
+}
+
+/* Leaves the statement without its disguises in s->plain, if it has any. */
+static bool find_plain(struct form_search *s, size_t i)
+{
+	struct span text = statement_text(s, i);
+
+	if (is_edited(s, i) || s->plain_of != i + 1)
+		s->disguised = undisguise(&s->plain, text);
+	s->plain_of = is_edited(s, i) ? 0 : i + 1;
+	return s->disguised;
+}
+
 /* Searches the statement as it is written, and then without its disguises. */
 static enum pattern_match match_term(struct form_search *s, size_t term,
 				     size_t i, size_t *at)
 {
 	struct term_result *known = result_of(s, term, i), fresh = { 0 };
 	struct span text = statement_text(s, i);
+	struct text_window w = { s, i, .is_long = text.n > LONG_LINE };
 
 	if (!known && s->terms->v[term].filtered)
 		return PATTERN_NO_MATCH;
 	if (!known || is_edited(s, i))
 		known = &fresh;
 	if (!known->tried) {
-		const struct pattern *pattern =
-			term_pattern(&s->terms->v[term]);
 		size_t start = 0;
 
-		known->match = pattern_search(pattern, text, &start);
-		if (!known->match && undisguise(&s->plain, text))
-			known->match = pattern_search(
-				pattern, buf_span(&s->plain), &start);
+		known->match = search_windows(&w, term, text, &start);
+		w.is_plain = !known->match && find_plain(s, i);
+		if (w.is_plain)
+			known->match = search_windows(
+				&w, term, buf_span(&s->plain), &start);
 		known->at = (uint32_t)MIN(start, text.n);
 		known->tried = true;
 	}
@@ -147,7 +222,7 @@ static void find_names(struct form_search *s, size_t term, size_t i,
 	const struct pattern *pattern = term_pattern(&s->terms->v[term]);
 
 	add_names(pattern, statement_text(s, i), names);
-	if (undisguise(&s->plain, statement_text(s, i)))
+	if (find_plain(s, i))
 		add_names(pattern, buf_span(&s->plain), names);
 }
 
@@ -217,24 +292,34 @@ static bool is_possible(struct form_search *s, const struct form *form,
 	return true;
 }
 
+static bool is_excluded(struct form_search *s, const struct form *form,
+			size_t i)
+{
+	size_t at;
+
+	EACH (term, form->none)
+		if (match_term(s, *term, i, &at) == PATTERN_MATCHED)
+			return true;
+	return false;
+}
+
 static enum pattern_match match_form(struct form_search *s,
 				     const struct form *form, size_t i,
 				     size_t *at, struct line_set *others)
 {
-	enum pattern_match result = match_term(s, form->all.v[0], i, at);
-	size_t ignored;
+	enum pattern_match result;
 
+	/* Every term is dear in a long line, and this may spare several. */
+	if (statement_text(s, i).n > LONG_LINE && is_excluded(s, form, i))
+		return PATTERN_NO_MATCH;
+	result = match_term(s, form->all.v[0], i, at);
 	for (size_t n = 1; result && n < form->all.n; n++) {
 		enum pattern_match one =
 			match_near(s, form, form->all.v[n], i, others);
 
 		result = one ? MAX(result, one) : one;
 	}
-	EACH (term, form->none)
-		if (result &&
-		    match_term(s, *term, i, &ignored) == PATTERN_MATCHED)
-			return PATTERN_NO_MATCH;
-	return result;
+	return result && is_excluded(s, form, i) ? PATTERN_NO_MATCH : result;
 }
 
 enum pattern_match forms_match(struct form_search *s, const struct forms *forms,

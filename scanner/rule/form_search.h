@@ -13,7 +13,10 @@ struct form_search {
 	VEC(struct term_result) results;
 	uint32_t *starts;
 	struct line_set *passed; /* the same, by term */
-	struct buf plain;
+	struct map windows; /* the same, for the windows of long statements */
+	struct buf plain;   /* a statement without its disguises */
+	size_t plain_of;    /* its index, from 1 */
+	bool disguised;
 	/* While `text.p` is set, it stands for the statement at `index`. */
 	struct {
 		size_t index;

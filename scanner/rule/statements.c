@@ -85,9 +85,10 @@ void statements_init_binary(struct statements *p, struct span bytes)
 	for (size_t i = 0; i < bytes.n; i++) {
 		char c = bytes.p[i];
 
-		if (c)
-			buf_addc(&ascii,
-				 (c >= ' ' && c <= '~') || c == '\n' ? c : ' ');
+		if ((c >= ' ' && c <= '~') || c == '\n')
+			buf_addc(&ascii, c);
+		else if (c)
+			buf_addc(&ascii, is_space(c) ? ' ' : '?');
 	}
 	for (rest = keep(p, &ascii); span_cut(&rest, '\n', &line);)
 		PUSH(*p, (struct statement){ .text = line });
@@ -232,6 +233,24 @@ static void add_open_call(struct input_search *s, size_t i)
 	}
 }
 
+/* Adds the paragraph or the block of code that a colon introduces. */
+static void add_introduced(struct input_search *s, size_t i)
+{
+	const struct statements *p = s->statements;
+	size_t end = MIN(p->n, i + INPUTS_MAX);
+	bool fenced;
+
+	if (!span_ends(span_trim(p->v[i].text), ":"))
+		return;
+	while (++i < end && !span_trim(p->v[i].text).n)
+		continue;
+	fenced = i < end && span_has(p->v[i].text, "```");
+	for (i += fenced; i < end && (fenced ? !span_has(p->v[i].text, "```")
+					     : span_trim(p->v[i].text).n > 0);
+	     i++)
+		add_input(s, i);
+}
+
 /*
  * Any word may be a variable, in a language that has no $. Such a name is
  * followed only to what looks like data, or the whole file would be.
@@ -273,12 +292,15 @@ static void add_assignments(struct input_search *s, size_t i)
 void statements_add_inputs(struct statements *p, struct line_set *set)
 {
 	struct input_search s = { .statements = p, .set = set };
+	size_t own = set->n;
 
 	if (!p->indexed)
 		index_assignments(p);
 	EACH (it, *set)
 		*map_at(&s.added, *it + 1) = 1;
 	for (size_t i = 0; i < MIN(set->n, INPUTS_MAX); i++) {
+		if (i < own)
+			add_introduced(&s, set->v[i]);
 		add_here_document(&s, set->v[i]);
 		add_open_call(&s, set->v[i]);
 		add_assignments(&s, set->v[i]);

@@ -35,7 +35,8 @@ void statements_release(struct statements *p);
 
 /*
  * Adds the statements that give those in the set their meaning: the rest of a
- * call or a here-document, and what assigns to the variables in them.
+ * call or a here-document, what a colon introduces, and what assigns to the
+ * variables in them.
  */
 void statements_add_inputs(struct statements *p, struct line_set *set);
 

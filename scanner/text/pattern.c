@@ -6,9 +6,6 @@
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
 
-/* In a long line, only a match of up to this many bytes is sure to be seen. */
-#define PATTERN_REACH 2048
-
 /* A search has a limit on its steps, so that input cannot choose its cost. */
 #define STEPS_BASE 10000
 #define STEPS_PER_BYTE 100
@@ -133,7 +130,7 @@ static void read_place(const struct pattern *p, struct span line, size_t groups,
 
 /* Some scans cost no steps, so only overlapping windows keep them short. */
 static enum pattern_match search_code(const struct pattern *p, pcre2_code *code,
-				      struct span line, size_t from,
+				      struct span line, size_t from, bool once,
 				      struct pattern_place *place)
 {
 	static bool denied;
@@ -147,7 +144,7 @@ static enum pattern_match search_code(const struct pattern *p, pcre2_code *code,
 	if (!compiled && !denied)
 		denied = pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) < 0;
 	for (;; from += PATTERN_REACH) {
-		size_t end = boundary(line, from + 2 * (size_t)PATTERN_REACH);
+		size_t end = boundary(line, from + 2 * PATTERN_REACH);
 		int rc;
 
 		pcre2_set_match_limit(
@@ -163,25 +160,38 @@ static enum pattern_match search_code(const struct pattern *p, pcre2_code *code,
 		}
 		if (rc != PCRE2_ERROR_NOMATCH)
 			return PATTERN_GAVE_UP;
-		if (end == line.n)
+		if (once || end == line.n)
 			return PATTERN_NO_MATCH;
 	}
 }
 
-enum pattern_match pattern_find(const struct pattern *p, struct span line,
-				size_t from, struct pattern_place *place)
+static enum pattern_match search(const struct pattern *p, struct span line,
+				 size_t from, bool once,
+				 struct pattern_place *place)
 {
 	enum pattern_match result = PATTERN_NO_MATCH;
 
 	EACH (code, p->codes) {
 		enum pattern_match one =
-			search_code(p, *code, line, from, place);
+			search_code(p, *code, line, from, once, place);
 
 		if (one == PATTERN_MATCHED)
 			return one;
 		result = MAX(result, one);
 	}
 	return result;
+}
+
+enum pattern_match pattern_find(const struct pattern *p, struct span line,
+				size_t from, struct pattern_place *place)
+{
+	return search(p, line, from, false, place);
+}
+
+enum pattern_match pattern_find_once(const struct pattern *p, struct span line,
+				     size_t from, struct pattern_place *place)
+{
+	return search(p, line, from, true, place);
 }
 
 enum pattern_match pattern_search(const struct pattern *p, struct span line,

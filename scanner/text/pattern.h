@@ -4,6 +4,12 @@
 
 #include "scanner/base/yaml.h"
 
+/*
+ * A long line is searched in windows of twice this size, so only a match of up
+ * to this many bytes is sure to be seen.
+ */
+#define PATTERN_REACH ((size_t)2048)
+
 /* Alternative regular expressions. All zeros matches nothing. */
 struct pattern {
 	VEC(struct pcre2_real_code_8 *) codes;
@@ -32,5 +38,9 @@ struct pattern_place {
 /* As pattern_search(), from an offset that starts a character. */
 enum pattern_match pattern_find(const struct pattern *p, struct span line,
 				size_t from, struct pattern_place *place);
+
+/* The same, in only the window that starts at `from`. */
+enum pattern_match pattern_find_once(const struct pattern *p, struct span line,
+				     size_t from, struct pattern_place *place);
 
 #endif

@@ -66,23 +66,38 @@ static size_t add_escape(struct buf *out, struct span text)
 	return 1;
 }
 
-/* `text` starts with a quote. Undoes c"ur"l and 'cu' + 'rl'. */
+/* What may stand between two strings of one command. */
+static const struct {
+	const char *text, *meaning;
+} joints[] = {
+	{ "+", "" },
+	{ " + ", "" },
+	{ ",", " " },
+	{ ", ", " " },
+	{ ", [", " " },
+	{ ", \"args\": [", " " },
+	{ ",\"args\":[", " " },
+};
+
+/* `text` starts with a quote. Undoes c"ur"l, 'cu' + 'rl' and ["sh", "-c"]. */
 static size_t add_quoted(struct buf *out, struct span text, bool in_word)
 {
 	struct span word = span_word(span_skip(text, 1), "");
 	struct span rest = span_skip(text, 1 + word.n);
-	size_t n = 1;
 
 	if (rest.n && rest.p[0] == text.p[0] &&
 	    (in_word || (rest.n > 1 && is_alpha(rest.p[1])))) {
 		buf_add(out, word);
 		return word.n + 2;
 	}
-	n += span_starts(span_skip(text, n), " ");
-	if (span_starts(span_skip(text, n++), "+")) {
-		n += span_starts(span_skip(text, n), " ");
-		if (n < text.n && text.p[n] == text.p[0])
+	for (size_t i = 0; i < LEN(joints); i++) {
+		size_t n = 1 + strlen(joints[i].text);
+
+		if (n < text.n && text.p[n] == text.p[0] &&
+		    span_starts(span_skip(text, 1), joints[i].text)) {
+			buf_adds(out, joints[i].meaning);
 			return n + 1;
+		}
 	}
 	buf_addc(out, text.p[0]);
 	return 1;

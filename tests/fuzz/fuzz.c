@@ -23,6 +23,7 @@ static const struct target_entry {
 	{ "git-remote", fuzz_git_remote },
 	{ "hermes", fuzz_hermes },
 	{ "hermes-ledger", fuzz_hermes_ledger },
+	{ "hits", fuzz_hits },
 	{ "indicator", fuzz_indicator },
 	{ "json", fuzz_json },
 	{ "linemap", fuzz_linemap },

@@ -22,7 +22,7 @@ target_fn fuzz_frontmatter, fuzz_yaml, fuzz_json, fuzz_toml, fuzz_config_edit;
 target_fn fuzz_routes, fuzz_markup, fuzz_anchors, fuzz_url, fuzz_diff;
 target_fn fuzz_tree, fuzz_linemap, fuzz_fingerprint, fuzz_checkpoint;
 target_fn fuzz_classes, fuzz_git_index, fuzz_git_remote;
-target_fn fuzz_indicator, fuzz_traits;
+target_fn fuzz_indicator, fuzz_traits, fuzz_hits;
 target_fn fuzz_locator, fuzz_socket, fuzz_submission;
 target_fn fuzz_pack_record;
 
