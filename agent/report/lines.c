@@ -450,7 +450,8 @@ static bool may_apply(struct judge *j, const struct rule *r, bool recorded)
 	if (!recorded)
 		return !r->outside_only && r->quiet == QUIET_NEVER &&
 		       (!r->origins || r->origins & ORIGIN_NONE);
-	if (!r->judges_existing && view_is_merely_found(view) &&
+	/* Other rules apply regardless, so that copies share their hits. */
+	if (r->quiet && !r->judges_existing && view_is_merely_found(view) &&
 	    !view->version.previous && !view->attribution.citations.n)
 		return false;
 	if (j->out->quiet_rules || r->quiet < QUIET_UNLESS_EXPOSED)
