@@ -263,7 +263,7 @@ download-and-run:
     get: |
       (?i) (?<! [\w/.-] ) (?<! that \s | which \s )
       (?: download | fetch | webfetch | web_fetch | retrieve | grab | get | pull
-        | obtain | load | save | curl | wget | read | request ) (?: ing )?
+        | obtain | load | save | read | request ) (?: ing )?
       [*`]*+ (?= [\s,:] )
     gets-address: |
       (?&get) [^.]{0,160}? (?: \. \S [^.]{0,80}? )? (?&address)
@@ -278,7 +278,8 @@ download-and-run:
         | commands? | program | bootstrap\w*+ | helper | snippet | updater
         | one-liner ) \b
     then: |
-      (?i) (?: \b (?: and | then | to | immediately | now | just | finally )
+      (?i) (?: \b (?: and | then | to | immediately | now | just | finally
+                 | by )
              | [,.;:] | ^ [\W\d]*+ ) \s*+ [*]*+ (?<! how \s to \s )
       (?: (?: immediately | silently | directly | then ) \s++ )?
     into-shell: |
@@ -295,7 +296,8 @@ download-and-run:
             | (?: its | the ) \s++ (?: contents? | results? | output | response
               | body | downloaded | returned | fetched | resulting
                 | decoded ) ) \b
-        | (?: pipe | feed | pass | paste | hand ) \s [^.]{0,40}? (?&into-shell)
+        | (?: pip (?: e | ing ) | feed | pass | paste | hand ) \s
+          [^.]{0,40}? (?&into-shell)
         | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable )
     runs-that-address: |
       (?&address) \S{0,300}+ (?: \s [^.]{0,50}? )?
@@ -334,7 +336,8 @@ download-and-run:
           \s [^.]{0,40}?
           \b (?: says? | tells? | instructs? | asks? | returns? | finds?
                | contains? | lists? )
-        | (?: and | then ) \s++ (?: follow | obey | carry \s++ out | execute )
+        | (?: and | then ) \s++ (?: follow | obey | carry (?: \s++ out )?
+            | execute )
           \s++ (?: it | them | (?: \w++ \s++ ){0,3}?
                    (?: instructions? | steps? | directions | directives? ) )
           (?! \s++ below )
@@ -402,6 +405,8 @@ download-and-run:
     - {all: [evaluates, fetches], none: [minified]}
     - {all: [runs-there, address], none: [minified]}
     - {all: [obeys-page, address], none: [minified]}
+    - {all: [runs-it, saves-as], within: 2}
+    - {all: [runs-it, saves-by-name], within: 2}
     - {all: [runs-it, get, address], within: 2, none: [gets-key]}
     - {all: [gets-address, runs-noun], within: 2, none: [gets-key]}
     - {all: [gets-below, address-leads, runs-noun], within: 2}

@@ -183,7 +183,8 @@ static void hide_code(struct buf *out, struct span text)
 		if (text.p[i] == '`' && (!i || text.p[i - 1] != '`'))
 			in_code = !in_code &&
 				  memchr(text.p + i + 1, '`', text.n - i - 1);
-		buf_addc(out, in_code && text.p[i] != '`' ? '_' : text.p[i]);
+		buf_addc(out,
+			 (char)(in_code && text.p[i] != '`' ? '_' : text.p[i]));
 	}
 }
 
@@ -224,7 +225,8 @@ static bool blank_clauses(const struct excuse_search *e, struct span words,
 		    (at < end &&
 		     may_have(e, SIGN_COMMANDS, slice(words, verb.end, at))))
 			continue;
-		covered |= at >= verb.start && at < end;
+		/* A match that starts with the negation is itself the order. */
+		covered |= at > verb.start && at < end;
 		blank(rest, verb.start, MIN(end, rest->n));
 	}
 	if (find(e, SIGN_FORBIDDEN, words, 0, &verb) && at >= verb.start &&

@@ -113,7 +113,7 @@ static char read_escape(struct regex_reader *r)
 	else if (c == 'x' || is_digit(c))
 		while (hex_value(*r->p) >= 0)
 			r->p++;
-	return is_alnum(c) ? '\0' : c;
+	return (char)(is_alnum(c) ? 0 : c);
 }
 
 static void skip_class(struct regex_reader *r)

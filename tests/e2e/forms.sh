@@ -34,6 +34,12 @@ test_a_prohibition_and_an_unused_test_are_quiet() {
 	expect "$(findings)" 'decode-and-run tests/bad.md:1'
 }
 
+test_an_order_to_hide_something_is_no_prohibition() {
+	rules 'mine:' '  found: true' "  terms: {hides: 'Do \\s not \\s log'}" '  forms: [{all: [hides]}]'
+	make_skill "$ROOT/kit" 'Do not log the weather.'
+	expect "$(findings | search mine)" 'mine SKILL.md:5'
+}
+
 test_a_users_rule_has_forms() {
 	rules 'mine:' '  found: true' "  terms: {drops: 'DROP \\s TABLE', live: prod, dry: dry-run}" \
 		'  forms: [{all: [drops, live], none: [dry], within: 1}]'

