@@ -94,10 +94,9 @@ static void add_change(struct buf *out, struct store *s, json_object *o)
 	attribution_writer(s, skill, number, &writer);
 	if (version_get(s, skill, number, &v) && arrival == ARRIVAL_COMMIT &&
 	    commit_get(s, &v, &commit))
-		buf_addf(out, "from git, by commit %.7s at the latest",
-			 commit.id);
+		buf_addf(out, "from commit %.7s or an earlier one", commit.id);
 	else if (arrival == ARRIVAL_SESSION && writer.harness)
-		buf_addf(out, "from a session of %s", writer.harness);
+		buf_addf(out, "written by an agent (%s)", writer.harness);
 	else if (arrival == ARRIVAL_INSTALL)
 		buf_adds(out, "from an install");
 	else if (arrival == ARRIVAL_FOUND)

@@ -16,6 +16,9 @@
 #define CACHE_FILE "findings.json"
 #define CACHE_MAX (256 * MIB)
 
+/* Each notice looks at so many files of a plugin, and those with findings. */
+#define STAMPED_MAX 200
+
 /* The entries about a version that its findings rest on. */
 #define ENTRIES_OF_VERSION \
 	ENTRY_VERSION " " ENTRY_ATTRIBUTION " " ENTRY_COMMIT " " ENTRY_REPLAY
@@ -127,8 +130,8 @@ static const struct packs *packs_of(struct finding_cache *fc, struct store *s)
 	return &fc->packs;
 }
 
-static const struct pack *plugin_of(struct finding_cache *fc, struct store *s,
-				    int64_t skill)
+const struct pack *finding_cache_plugin(struct finding_cache *fc,
+					struct store *s, int64_t skill)
 {
 	EACH (p, *packs_of(fc, s))
 		if (p->install == -skill && !p->gone && p->folder)
@@ -158,7 +161,7 @@ static struct digest_text stamp_of(json_object *result, const char *folder)
 	struct buf all = { 0 };
 	struct digest hash;
 
-	JSON_EACH (it, json_get(result, "files")) {
+	JSON_EACH (it, json_get(result, "stamped")) {
 		char *file = json_bytes(it.v, ""),
 		     *path = path_join(folder, file);
 
@@ -171,18 +174,47 @@ static struct digest_text stamp_of(json_object *result, const char *folder)
 	return digest_hex(&hash);
 }
 
-void finding_cache_stamp(json_object *result, const char *folder)
+/* Lists a file of a plugin, and the folders that may gain others beside it. */
+static void list_stamped(json_object *list, struct table *listed,
+			 struct span file)
 {
-	json_set_str(result, "stamp", stamp_of(result, folder).s);
+	while (table_add(listed, file)) {
+		json_add(list, json_escaped(file));
+		while (file.n && file.p[--file.n] != '/')
+			continue;
+	}
 }
 
-/* No entry says that a line has been taken out of a plugin's hook. */
+void finding_cache_stamp(json_object *result, const char *folder,
+			 const struct strings *paths)
+{
+	json_object *list = json_set_array(result, "stamped");
+	struct table listed = { 0 };
+	struct buf file = { 0 };
+
+	list_stamped(list, &listed, span_of(""));
+	JSON_EACH (it, json_get(result, "files")) {
+		json_unescape(&file, json_text(it.v, ""));
+		list_stamped(list, &listed, buf_span(&file));
+	}
+	EACH (path, *paths) {
+		const char *below = path_below(*path, folder);
+
+		if (below && listed.n < STAMPED_MAX)
+			list_stamped(list, &listed, span_of(below));
+	}
+	json_set_str(result, "stamp", stamp_of(result, folder).s);
+	table_release(&listed, NULL);
+	buf_release(&file);
+}
+
+/* No entry says that a plugin's hook or script has been edited. */
 static void check_stamps(struct finding_cache *fc, struct store *s)
 {
 	EACH (item, fc->items) {
 		const struct pack *p =
 			!item->waiting && json_get(item->result, "stamp")
-				? plugin_of(fc, s, item->skill)
+				? finding_cache_plugin(fc, s, item->skill)
 				: NULL;
 
 		if (p && !json_is(item->result, "stamp",
@@ -334,7 +366,7 @@ bool finding_cache_version(struct finding_cache *fc, struct store *s,
 		return version_latest(s, skill, v) &&
 		       v->change != CHANGE_REMOVED;
 	*v = (struct version){ .skill = skill, .kind = KIND_SKILL };
-	if (!(p = plugin_of(fc, s, skill)))
+	if (!(p = finding_cache_plugin(fc, s, skill)))
 		return false;
 	v->name = xstrdup(p->name);
 	v->path = xstrdup(p->folder);
@@ -346,7 +378,8 @@ bool finding_cache_version(struct finding_cache *fc, struct store *s,
 bool finding_cache_loads(struct finding_cache *fc, struct store *s,
 			 struct load_scope *scope, const struct version *v)
 {
-	const struct pack *p = v->skill < 0 ? plugin_of(fc, s, v->skill) : NULL;
+	const struct pack *p =
+		v->skill < 0 ? finding_cache_plugin(fc, s, v->skill) : NULL;
 	struct version member = { 0 };
 	bool loads;
 

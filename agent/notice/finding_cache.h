@@ -67,8 +67,13 @@ bool finding_cache_version(struct finding_cache *fc, struct store *s,
 bool finding_cache_loads(struct finding_cache *fc, struct store *s,
 			 struct load_scope *scope, const struct version *v);
 
-/* Notes in a plugin's result the state of the files that it lists. */
-void finding_cache_stamp(json_object *result, const char *folder);
+/* The plugin that a negative number stands for; NULL if it has gone. */
+const struct pack *finding_cache_plugin(struct finding_cache *fc,
+					struct store *s, int64_t skill);
+
+/* Notes in a plugin's result the state of those paths that are in `folder`. */
+void finding_cache_stamp(json_object *result, const char *folder,
+			 const struct strings *paths);
 
 /* Is there work for entries up to `seq` that no review holds up? */
 bool finding_cache_has_work(const struct finding_cache *fc, struct store *s,

@@ -7,6 +7,7 @@
 
 #include "agent/notice/cached_finding.h"
 #include "agent/notice/finding_cache.h"
+#include "agent/report/plugin_notes.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -155,7 +156,8 @@ static void begin_item(const struct judging_round *r, struct findings *f)
 		finding_release(it);
 	f->list.n = 0;
 	strings_release(&f->unexamined);
-	f->unexamined = (struct strings){ 0 };
+	strings_release(&f->plugin_files);
+	f->unexamined = f->plugin_files = (struct strings){ 0 };
 	f->late = false;
 	f->deadline = r->scope ? r->until : clock_steady() + ITEM_TIME;
 }
@@ -178,6 +180,23 @@ static void judge_item(struct judging_round *r, struct findings *f,
 	table_release(&files, NULL);
 }
 
+/* If this fails, the next update is compared only with the folder. */
+static void note_plugin(struct judging_round *r, const struct findings *f,
+			const struct version *v)
+{
+	struct buf ids = { 0 };
+
+	EACH (it, f->list)
+		if (str_eq(it->skill->path, v->path))
+			buf_addf(&ids, "%s\n", it->id);
+	if (plugin_notes_write(
+		    r->store,
+		    finding_cache_plugin(&r->cache, r->store, v->skill),
+		    buf_span(&ids)) < 0)
+		error_clear();
+	buf_release(&ids);
+}
+
 /* All plugins are read at once, so this ends the wait of each that is ready. */
 static void judge_plugins(struct judging_round *r, struct findings *f,
 			  const struct versions *ready)
@@ -192,8 +211,11 @@ static void judge_plugins(struct judging_round *r, struct findings *f,
 			continue;
 		EACH (what, f->unexamined)
 			unexamined += span_starts(span_of(*what), v->path);
-		if ((result = encode_result(f, v->path, unexamined)))
-			finding_cache_stamp(result, v->path);
+		if (!(result = encode_result(f, v->path, unexamined)))
+			result = json_object_new_object();
+		finding_cache_stamp(result, v->path, &f->plugin_files);
+		if (!f->late)
+			note_plugin(r, f, v);
 		end_wait(finding_cache_get(&r->cache, v->skill), result);
 	}
 }

@@ -158,6 +158,9 @@ static void scope_open(struct load_scope *s)
 	EACH (root, h.roots)
 		if (h.errors.n || (!root->off && !is_off(&h, root->owner)))
 			add_root(s, root);
+	EACH (plugin, h.plugins)
+		if ((*plugin)->folder && (h.errors.n || !is_off(&h, *plugin)))
+			add_place(s, KIND_SKILL, (*plugin)->folder);
 	EACH (root, p->roots)
 		add_unlisted_root(s, &h, *root);
 	EACH (pattern, h.patterns) {

@@ -148,7 +148,7 @@ static void walk_plugin(struct plugin_walk *w, struct outside_file file)
 	outside_release(&o);
 }
 
-/* A plugin that has only hooks or servers is no pack. */
+/* A plugin with no items may be newer than the last survey for packs. */
 static void walk_claimed(struct plugin_walk *w, const char *rules_dir)
 {
 	struct record_rules rules;

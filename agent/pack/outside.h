@@ -32,7 +32,7 @@ content_fn outside_load;
 /* A hook, script or manifest of an installed plugin. All is borrowed. */
 struct outside_file {
 	const char *plugin, *installer, *folder;
-	const struct pack *pack; /* NULL if the plugin has no items */
+	const struct pack *pack; /* NULL if it is not on record yet */
 	const char *path;
 	bool hook;
 	struct span content;

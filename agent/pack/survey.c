@@ -240,6 +240,12 @@ static void note_changes(struct pack_survey *sv, const struct pack *p,
 				began;
 }
 
+/* A plugin may have only hooks or servers. */
+static bool has_contents(const struct pack *p)
+{
+	return p->members.n || p->leftovers.n || (p->record && p->folder);
+}
+
 void survey_put(struct pack_survey *sv, struct pack *p, const struct pack *base,
 		bool named)
 {
@@ -249,7 +255,7 @@ void survey_put(struct pack_survey *sv, struct pack *p, const struct pack *base,
 	p->number = base->number;
 	if (p->install)
 		survey_keep(sv, base);
-	if (p->install ? !pack_same(p, base) : p->members.n || p->leftovers.n) {
+	if (p->install ? !pack_same(p, base) : has_contents(p)) {
 		p->number += !p->install || is_new_revision(sv, p, base, named);
 		pack_append(sv->store, p,
 			    base->install && !base->gone ? base : NULL);

@@ -290,6 +290,7 @@ void findings_release(struct findings *f)
 		finding_release(it);
 	free(f->list.v);
 	strings_release(&f->unexamined);
+	strings_release(&f->plugin_files);
 	acknowledgements_release(&f->acknowledgements);
 	if (f->cache)
 		cache_free(f->cache);

@@ -55,8 +55,9 @@ struct findings {
 	bool confined;		   /* quote no file that is not on record */
 
 	VEC(struct finding) list;
-	struct strings unexamined; /* for people: what was skipped, and why */
-	bool late;		   /* the deadline cut the work short */
+	struct strings unexamined;   /* for people: what was skipped, and why */
+	struct strings plugin_files; /* the paths judged, hooks first */
+	bool late;		     /* the deadline cut the work short */
 	struct acknowledgements acknowledgements;
 	struct judge_cache *cache;
 };

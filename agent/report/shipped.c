@@ -4,6 +4,7 @@
 
 #include "agent/pack/arrival.h"
 #include "agent/pack/update.h"
+#include "agent/report/plugin_notes.h"
 #include "agent/store/blob.h"
 #include "agent/store/commit.h"
 #include "agent/store/copy.h"
@@ -182,32 +183,40 @@ struct shipment shipment_of(struct shipments *all, const struct version *v,
 	};
 }
 
+/* Returns 1 or 0, or -1 if nothing is left to tell by. */
+static int plugin_had(struct store *s, const struct pack *before,
+		      const struct pack *now, const struct plugin_hit *hit)
+{
+	struct buf text = { 0 };
+	char *path;
+	bool had;
+
+	if (!before->folder)
+		return -1;
+	if (!hit->lines.n || str_eq(before->folder, now->folder) ||
+	    access(before->folder, F_OK) < 0)
+		return plugin_notes_have(s, before, hit->id);
+	path = path_join(before->folder, hit->file);
+	had = file_read(path, &text, OLD_FILE_MAX) == 0 &&
+	      has_lines(buf_span(&text), &hit->lines);
+	buf_release(&text);
+	free(path);
+	return had;
+}
+
 struct shipment shipment_of_file(struct shipments *all, const struct pack *p,
-				 const char *file, const struct strings *lines)
+				 const struct plugin_hit *hit)
 {
 	const struct packs *list = &history_of(all, p)->revisions;
-	struct shipment result = { 0 };
-	struct buf text = { 0 };
+	size_t n = list->n;
+	int had = 1;
 
-	for (size_t i = list->n; i-- && !result.update;) {
-		const char *before = i ? list->v[i - 1].folder : NULL;
-		char *path;
-
-		result.revision = &list->v[i];
-		if (!before || !lines->n || access(before, F_OK) < 0)
-			break;
-		path = path_join(before, file);
-		buf_resize(&text, 0);
-		result.update = file_read(path, &text, OLD_FILE_MAX) < 0 ||
-				!has_lines(buf_span(&text), lines);
-		free(path);
-	}
-	/* Files that were replaced in place have no past to compare with. */
-	if (result.revision && !result.update &&
-	    str_eq(result.revision->folder, p->folder))
-		result.revision = &list->v[list->n - 1];
-	buf_release(&text);
-	return result;
+	if (!n)
+		return (struct shipment){ 0 };
+	while (n > 1 &&
+	       (had = plugin_had(all->store, &list->v[n - 2], p, hit)) > 0)
+		n--;
+	return (struct shipment){ &list->v[n - 1], had == 0 };
 }
 
 /* A folder that came after the latest revision may be that of the next. */

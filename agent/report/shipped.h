@@ -30,9 +30,15 @@ void shipments_release(struct shipments *all);
 struct shipment shipment_of(struct shipments *all, const struct version *v,
 			    const struct strings *lines);
 
-/* The same for a file in a plugin's folder, by the folders that are left. */
+/* A finding in a plugin's hooks and scripts. */
+struct plugin_hit {
+	const char *id, *file;
+	struct strings lines; /* trimmed; none in a binary file */
+};
+
+/* The same for that, by the folders that are left, or else by the notes. */
 struct shipment shipment_of_file(struct shipments *all, const struct pack *p,
-				 const char *file, const struct strings *lines);
+				 const struct plugin_hit *hit);
 
 /* Is the version in a plugin's folder that an update has put out of use? */
 bool shipments_left_behind(struct shipments *all, const struct version *v);

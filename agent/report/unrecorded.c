@@ -113,6 +113,7 @@ void judge_link(struct judge *j, const struct tree_file *link)
 struct plugin_judge {
 	struct findings *out;
 	int64_t install;
+	struct strings others; /* the paths of files that are no hooks */
 };
 
 /* The files of one plugin come in a row. */
@@ -137,19 +138,19 @@ static void set_plugin(struct judge *j, struct finding *f,
 		       const struct outside_file *file, const struct hit *hit)
 {
 	struct shipment shipment = { 0 };
-	struct strings wanted = { 0 };
+	struct plugin_hit wanted = { .id = f->id, .file = f->file };
 	struct lines lines;
 
 	lines_init(&lines, file->content);
 	EACH (number, hit->lines)
-		PUSH(wanted, span_dup(span_trim(lines.v[*number - 1])));
+		PUSH(wanted.lines, span_dup(span_trim(lines.v[*number - 1])));
 	if (file->pack)
 		shipment = shipment_of_file(&j->out->cache->shipments,
-					    file->pack, f->file, &wanted);
+					    file->pack, &wanted);
 	f->from.arrival = ARRIVAL_INSTALL;
 	if (shipment.revision)
 		provenance_set_pack(&f->from, shipment);
-	strings_release(&wanted);
+	strings_release(&wanted.lines);
 	lines_release(&lines);
 }
 
@@ -162,6 +163,8 @@ static void judge_plugin_file(void *context, const struct outside_file *file)
 
 	if (p->install && (!file->pack || file->pack->install != p->install))
 		return;
+	strings_add(file->hook ? &p->out->plugin_files : &p->others,
+		    file->path);
 	judge_init(&j, p->out, stand_in(p->out->cache, file));
 	hits = judge_search(&j, name, file->content);
 	EACH (hit, *hits) {
@@ -180,7 +183,7 @@ static void judge_plugin_file(void *context, const struct outside_file *file)
 
 void findings_add_plugins(struct findings *f, const struct pack *only)
 {
-	struct plugin_judge p = { f, only ? only->install : 0 };
+	struct plugin_judge p = { f, .install = only ? only->install : 0 };
 	struct strings partial = { 0 };
 
 	outside_each(f->store, f->rules_dir, judge_plugin_file, &p, &partial);
@@ -190,5 +193,8 @@ void findings_add_plugins(struct findings *f, const struct pack *only)
 			     xformat("%s: a hook or script is unreadable, or "
 				     "over the limit of 1 MiB",
 				     *folder));
+	EACH (path, p.others)
+		strings_add(&f->plugin_files, *path);
+	strings_release(&p.others);
 	strings_release(&partial);
 }
