@@ -123,15 +123,6 @@ static void on_obstacle(void *context, const char *path, enum obstacle obstacle,
 			   "it has too many imports to follow");
 }
 
-static void drop_links(void *context, const struct node *dir,
-		       struct skill_links *links, bool complete)
-{
-	(void)context;
-	(void)dir;
-	(void)complete;
-	skill_links_release(links);
-}
-
 static void search_harness(struct loader_search *s,
 			   const struct project *project)
 {
@@ -144,7 +135,7 @@ static void search_harness(struct loader_search *s,
 			inventory_list_commands(&s->inventory, root->path);
 	EACH (root, h.roots)
 		search_root(s, &h, root);
-	walk_files(&s->walk, &h.patterns, &imports, drop_links);
+	walk_files(&s->walk, &h.patterns, &imports, NULL);
 	add_errors(s->out, &h.errors);
 	import_cache_release(&imports);
 	harness_config_release(&h);

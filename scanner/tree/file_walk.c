@@ -187,7 +187,11 @@ void walk_files(const struct walk *w, const struct file_patterns *patterns,
 	EACH (it, fw.files) {
 		struct matched_file *f = *it;
 
-		on_links(w->context, f->node, &f->links, !f->too_many_links);
+		if (on_links)
+			on_links(w->context, f->node, &f->links,
+				 !f->too_many_links);
+		else
+			skill_links_release(&f->links);
 		strings_release(&f->aliases);
 		free(f->path);
 		free(f->logical_path);

@@ -18,7 +18,8 @@ void import_cache_release(struct import_cache *cache);
 
 /*
  * Gives each file to w->on_item, with no `dir`. Its `root` is the pattern that
- * found it, or NULL if it is only imported. Then calls `on_links` for each.
+ * found it, or NULL if it is only imported. Then calls `on_links`, if that is
+ * not NULL, for each.
  */
 void walk_files(const struct walk *w, const struct file_patterns *patterns,
 		struct import_cache *cache, links_fn *on_links);
