@@ -11,9 +11,6 @@
 #define AUTHORS_SHOWN 2
 #define CHANGED_SHOWN 3
 
-/* So many digits of a commit's id are shown, as in git. */
-#define ABBREVIATION 7
-
 /* The items' names by what became of them, each name once. */
 struct change_names {
 	struct strings names[SKILL_SAME];
@@ -133,20 +130,10 @@ static void say_pull(struct composer *c, struct highlighter *h,
 	free(what);
 }
 
-/* As the installer spells it, but a commit's id is shortened. May be empty. */
-static struct span revision_of(const struct pack *p)
-{
-	struct span id = span_of(p->revision ? p->revision : p->commit);
-
-	if (id.n >= 40 && strspn(id.p, "0123456789abcdef") == id.n)
-		id.n = ABBREVIATION;
-	return id;
-}
-
 static void add_provenance(struct buf *out, const struct update *u)
 {
-	struct span to = revision_of(u->to);
-	struct span from = u->from ? revision_of(u->from) : span_of("");
+	struct span to = revision_id(u->to);
+	struct span from = u->from ? revision_id(u->from) : span_of("");
 
 	if (from.n && to.n && !span_eq(from, to)) {
 		buf_addf(out, " from %.*s to %.*s", (int)from.n, from.p,

@@ -85,13 +85,20 @@ static void label_skill_source(struct buf *out, struct store *s,
 /* So many digits of a commit's id are shown, as in git. */
 #define ABBREVIATION 7
 
-void label_revision(struct buf *out, const struct pack *revision)
+struct span revision_id(const struct pack *revision)
 {
 	struct span id = span_of(revision->revision ? revision->revision
 						    : revision->commit);
 
 	if (id.n >= 40 && strspn(id.p, "0123456789abcdef") == id.n)
 		id.n = ABBREVIATION;
+	return id;
+}
+
+void label_revision(struct buf *out, const struct pack *revision)
+{
+	struct span id = revision_id(revision);
+
 	buf_addf(out, "%s@%lld", revision->name, (long long)revision->number);
 	if (id.n)
 		buf_addf(out, " (%.*s)", (int)id.n, id.p);

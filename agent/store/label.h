@@ -25,6 +25,9 @@ void label_name(struct buf *out, struct store *s, const char *name,
 		const char *path);
 void label_version(struct buf *out, struct store *s, const struct version *v);
 
+/* As the installer spells it, but a commit's id is shortened. May be empty. */
+struct span revision_id(const struct pack *revision);
+
 /* Adds a pack's "NAME@N (REVISION)". */
 void label_revision(struct buf *out, const struct pack *revision);
 
