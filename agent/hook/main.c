@@ -65,6 +65,9 @@
 #define AGAIN_AFTER 10
 #define AGAIN_WAITS 6
 
+/* Not the lowest priority: `sync` may wait for the lock of a helper. */
+#define BACKGROUND_NICENESS 10
+
 /*
  * A request's mode: as usual, the watcher is slow, the watcher runs but was not
  * asked, or only judge findings. A second letter says whether a person reads
@@ -282,7 +285,7 @@ static void judge_in_background(void)
 	if (fork() != 0)
 		return;
 	setsid();
-	setpriority(PRIO_PROCESS, 0, PRIO_MAX);
+	setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
 	*request = *MODE_PREPARE;
 	run_helper(-1);
 }
@@ -493,13 +496,15 @@ static void save_shown(char *at)
 
 static void show_notice(long wait)
 {
+	bool watched = watcher.fd >= 0;
+	bool alone = !watched && *request != *MODE_ASIDE;
 	char *answer = ask(wait / 3, wait), *model, *late, *told;
-	bool leaves_work = answer && answer != final_answer(&watcher);
+	bool leaves_work;
 
-	if (answer && is_late(answer) &&
-	    (!leaves_work || *request == *MODE_BEHIND))
+	if (watched && answer && is_late(answer))
 		answer = ask_again(answer, wait);
-	leaves_work = leaves_work && is_late(answer);
+	/* A watcher judges for itself, and would have to wait for a helper. */
+	leaves_work = alone && answer && is_late(answer);
 	model = answer ? strstr(answer, MODEL) : NULL;
 	late = model ? strstr(model, LATE) : NULL;
 	told = late ? strstr(late, TOLD) : NULL;

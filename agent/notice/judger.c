@@ -13,12 +13,13 @@
 #include "scanner/base/log.h"
 
 /* Milliseconds. */
-#define GATHER_FOR 250 /* changes gather for this long, unless awaited */
-#define REVIEWS_FIRST (3 * SECOND) /* and this long during reviews */
-#define BEHIND_AFTER \
-	(2 * SECOND)	   /* a worker that is busy this long is behind */
-#define LINGER 500	   /* an idle worker stays this long for more */
-#define RETRY (5 * SECOND) /* for each failure in a row */
+#define GATHER_FOR 250		   /* changes gather, unless awaited */
+#define REVIEWS_FIRST (3 * SECOND) /* the same, during reviews */
+#define BEHIND_AFTER (2 * SECOND)  /* work that lasts longer is a backlog */
+#define LINGER 500		   /* an idle worker stays for more */
+#define RETRY (5 * SECOND)	   /* for each failure in a row */
+#define OVERDUE_AFTER MINUTE	   /* nobody waits longer for one round */
+#define HUNG_AFTER (JUDGING_ITEM_TIME + MINUTE)
 
 /* So many deaths in a row may be the fault of single items. */
 #define DEATHS_MAX 8
@@ -60,11 +61,25 @@ static void put_off(struct judger *j, const char *cause)
 	j->busy_since = NEVER;
 }
 
+/* Returns -1 if the worker must be taken for dead, or else 0. */
+static int check_pace(struct judger *j)
+{
+	int64_t taken = clock_steady() - j->began;
+
+	if (!j->overdue && taken >= OVERDUE_AFTER) {
+		log_note("judging findings for the notice is taking long");
+		j->overdue = true;
+	}
+	return taken >= HUNG_AFTER ? -1 : 0;
+}
+
 void judger_collect(struct judger *j)
 {
 	struct message reply = { 0 };
 	int rc = j->worker.pid ? worker_receive(&j->worker, &reply) : 0;
 
+	if (!rc && j->running)
+		rc = check_pace(j);
 	if (!rc)
 		return;
 	j->died = rc < 0 && j->running;
@@ -88,8 +103,10 @@ bool judger_catch_up(struct judger *j, struct store *s, int64_t seq)
 	struct finding_cache cache;
 	bool has_work;
 
-	if (j->running || clock_steady() < j->retry_at)
-		return !j->running;
+	if (j->running)
+		return j->overdue;
+	if (clock_steady() < j->retry_at)
+		return true;
 	finding_cache_read(&cache, j->settings, s, false);
 	has_work = finding_cache_has_work(&cache, s, seq);
 	finding_cache_release(&cache);
@@ -146,7 +163,8 @@ void judger_send(struct judger *j, bool awaited)
 		return;
 	}
 	request.head = judging_request(j->settings, j->died);
-	j->wanted = j->died = false;
+	j->wanted = j->died = j->overdue = false;
+	j->began = now;
 	j->busy_since = MIN(j->busy_since, now);
 	j->running = worker_send(&j->worker, JUDGING_WORKER_NAME, j->poller,
 				 &request) == 0;
@@ -161,6 +179,6 @@ void judger_send(struct judger *j, bool awaited)
 int64_t judger_due(const struct judger *j)
 {
 	if (j->running)
-		return NEVER;
+		return j->began + (j->overdue ? HUNG_AFTER : OVERDUE_AFTER);
 	return MIN(j->look_at, j->worker.pid ? j->idle_until : NEVER);
 }

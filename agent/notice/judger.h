@@ -17,11 +17,13 @@ struct judger {
 	int poller;    /* an epoll set, readable when the worker has replied */
 	struct worker_process worker;
 	bool wanted, running; /* of a round */
+	bool overdue;	      /* the running round is no longer waited for */
 	bool died;	      /* the worker, in the last round */
 	int64_t failures;     /* in a row */
 	/* The chain's length and the number of reviews, at the last step. */
 	int64_t head, reviews;
 	int64_t look_at;    /* for work; or NEVER */
+	int64_t began;	    /* the running round */
 	int64_t retry_at;   /* no round begins sooner */
 	int64_t busy_since; /* or NEVER */
 	int64_t idle_until; /* when an idle worker ends */
@@ -35,7 +37,7 @@ void judger_close(struct judger *j);
 /* Ends the worker, and so its reading of the store. */
 void judger_halt(struct judger *j);
 
-/* Takes the worker's reply, if that has come. */
+/* Takes the worker's reply, if that has come. Kills a worker that hangs. */
 void judger_collect(struct judger *j);
 
 /* In a transaction: does that, and looks for work if that is due. */
@@ -46,7 +48,7 @@ void judger_warm(struct judger *j);
 
 /*
  * Is all judged that can be, of the entries up to `seq`? If not, a round is
- * made due. While judging fails, there is nothing to wait for.
+ * made due. While judging fails or is stuck, there is nothing to wait for.
  */
 bool judger_catch_up(struct judger *j, struct store *s, int64_t seq);
 

@@ -3,9 +3,13 @@
 #define NOTICE_JUDGING_H
 
 #include "agent/notice/scope.h"
+#include "scanner/base/clock.h"
 
 /* The program runs under this name as the worker that judges. */
 #define JUDGING_WORKER_NAME "skilltrail-look"
+
+/* After this long, the rest of an item is left out. */
+#define JUDGING_ITEM_TIME (2 * MINUTE)
 
 /*
  * Asks that worker for one round, which takes a fraction of a second unless one
