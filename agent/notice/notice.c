@@ -95,19 +95,21 @@ static void compose(struct composer *c, struct reach_cache *cache,
 	const struct reach_summary *reach =
 		reach_cache_get(cache, c->settings, c->store, &key);
 
-	if (reach) {
+	if (reach)
 		c->loads = reach->loads;
-		if (c->store) {
-			say_refused(c);
-			say_enforced(c);
-			say_findings(c);
-		}
-		say_routes(c, reach);
-		if (c->store)
-			say_record(c);
-	} else {
+	else
 		say_error(c, "skills");
+	/* What stands on record is told even if `reach` has failed. */
+	if (c->store) {
+		say_refused(c);
+		if (reach)
+			say_enforced(c);
+		say_findings(c);
 	}
+	if (reach)
+		say_routes(c, reach);
+	if (reach && c->store)
+		say_record(c);
 	/* After a failed read, the same entries are tried next time. */
 	if (!reach || !c->store || store_failed(c->store)) {
 		keep_fields(c->now, c->before);
@@ -123,18 +125,21 @@ static void compose(struct composer *c, struct reach_cache *cache,
 	json_set_int(c->here, "scanned", c->watching ? 0 : clock_now());
 }
 
-/* The rest of the state stays as it was. */
-static void say_only_findings(struct composer *c)
+static void add_missing_fields(json_object *now, json_object *before)
 {
-	json_object *told;
+	JSON_FIELDS (it, before)
+		if (!json_member(now, it.key))
+			json_set(now, it.key, json_object_get(it.val));
+}
 
+/* Tells what needs no scan. The rest of the state stays as it was. */
+static void compose_from_record(struct composer *c)
+{
+	say_enforced(c);
 	say_findings(c);
-	told = json_get(c->now, "findings");
-	if (json_object_equal(told, json_get(c->before, "findings")))
-		return;
-	json_set(c->before, "findings", json_object_get(told));
-	shown_propose(c->files, c->settings->state_dir, c->harness, c->project,
-		      c->before);
+	say_record(c);
+	add_missing_fields(c->now, c->before);
+	add_missing_fields(c->here, c->here_before);
 }
 
 /* Without a watcher, a worktree is scanned at most once in each interval. */
@@ -149,12 +154,14 @@ static void answer(struct composer *c, struct reach_cache *cache,
 	span_number(span_of(r->fields[FIELD_INTERVAL]), &interval);
 	if (!c->watching && age >= 0 && age / SECOND < interval) {
 		if (c->store)
-			say_only_findings(c);
+			compose_from_record(c);
 		if (unreadable)
 			say_unreadable(c, unreadable);
-		return;
+		if (!c->store || store_failed(c->store))
+			return;
+	} else {
+		compose(c, cache, r);
 	}
-	compose(c, cache, r);
 	if (!json_get(c->before, "project") && !c->headless)
 		shown_prune(dir);
 	if (!json_object_equal(c->before, c->now))

@@ -295,6 +295,8 @@ static void sort_update(struct sorting *s, const struct pack *latest)
 		loads = loads || scope_has(s->c->scope, updated_version(skill));
 	}
 	/* A plugin's hooks may have changed, though none of its items has. */
+	loads = loads || (latest->folder && !latest->members.n &&
+			  scope_has_path(s->c->scope, latest->folder));
 	news |= latest->folder &&
 		u.update.counts[SKILL_SAME] == u.update.skills.n;
 	if (news && loads) {

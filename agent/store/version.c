@@ -494,6 +494,7 @@ void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
 	chain_select(s, add_version, out,
 		     "NOT INDEXED " VERSIONS "AND seq > ? "
 		     "AND (instr(body, '\"kind\":') = 0) = ? "
+		     "AND NOT instr(body, '\"kind\":\"memory\"') "
 		     "ORDER BY seq DESC LIMIT ?",
 		     INT(seq), INT(skills), INT(limit));
 }

@@ -183,7 +183,7 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 void versions_before(struct store *s, int64_t seq, const struct version *upto,
 		     int64_t since, int64_t limit, struct versions *out);
 
-/* Newest first, after entry `seq`: of skills, or else of all other items. */
+/* Newest first, after entry `seq`: of skills, or of others but memory. */
 void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
 		    struct versions *out);
 

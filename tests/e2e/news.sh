@@ -363,6 +363,37 @@ test_a_watcher_applies_changed_rules() {
 	rules_are_followed
 }
 
+test_an_error_is_repeated_while_a_profile_is_broken() {
+	begin
+	poison
+	run 0 sync
+	mkdir -p "${RULES%/*}/harnesses"
+	echo '[' >"${RULES%/*}/harnesses/mine.yaml"
+	OUT=$(notice)
+	expect_in "$OUT" 'cannot check skills'
+	expect_in "$OUT" "finding (error): $FINDING"
+}
+
+test_a_memory_that_changes_hundreds_of_times_keeps_its_error_and_no_more() {
+	local i memory=~/.claude/projects/${PWD//[^a-zA-Z0-9]/-}/memory/MEMORY.md
+	mkdir -p "${memory%/*}"
+	configure 'settle: 10ms'
+	start_watcher
+	FILE=$memory poison
+	for i in {1..200}; do
+		echo "Fact $i." >>"$memory"
+		skilltrail status >/dev/null || true
+	done
+	run 0 sync
+	[ "$(ask '.versions[0].version' log)" -ge 200 ]
+	expect_in "$(findings_told)" 'new finding (error): download-and-run in MEMORY.md'
+	expect_in "$(findings_told)" 'open finding (error)'
+	[ "$(cat "$CACHE" "$STATE"/told/* | wc -c)" -lt 2000 ]
+	sed -i 1d "$memory"
+	run 0 sync
+	expect "$(notice)" ''
+}
+
 test_the_cache_holds_no_text_and_no_locator() {
 	begin
 	poison

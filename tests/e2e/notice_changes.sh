@@ -214,6 +214,33 @@ test_what_a_harness_writes_for_itself_is_no_news() {
 	expect "$(notice)$(notice . codex)" ''
 }
 
+test_a_memory_that_changes_all_day_hides_no_other_change() {
+	local memory=~/.claude/projects/${PWD//[^a-zA-Z0-9]/-}/memory/MEMORY.md
+	mkdir -p "${memory%/*}"
+	begin
+	by_agent CLAUDE.md
+	by_agent "$memory"
+	run 0 sync
+	stop_watcher
+	# More versions than a notice reads. They need not verify.
+	sqlite3 "$STATE/store.db" "
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2000)
+		INSERT INTO entry (time, type, skill, version, name, path, body, prev, hash)
+		SELECT time, type, skill, version + i, name, path, body, prev, hash FROM n,
+		(SELECT * FROM entry WHERE type = 'version' ORDER BY seq DESC LIMIT 1)"
+	OUT=$(json '"source":"startup"' | skilltrail-hook claude-code)
+	expect_in "$OUT" 'changed by an agent: CLAUDE.md'
+}
+
+test_what_is_on_record_is_told_between_two_scans() {
+	unset SKILLTRAIL_INTERVAL
+	expect "$(notice)" ''
+	upstream 'echo "$VACUUM" >>$DEPLOY'
+	git pull -q
+	expect_in "$(notice)" 'pulled into ~/app'
+	expect "$(notice)" ''
+}
+
 test_a_removed_skill_is_told_if_git_lacks_it() {
 	make_skill "$CLAUDE/mine" "$TAG"
 	make_skill .claude/skills/draft "$LABEL"
