@@ -23,6 +23,13 @@ static struct term *term_named(const struct terms *terms, const char *rule,
 	return other;
 }
 
+static void add_group(struct buf *out, struct span regex, const char *end)
+{
+	buf_adds(out, "(?:");
+	buf_add(out, regex);
+	buf_adds(out, end);
+}
+
 /* Appends the regex, with each (?&NAME) that names a term written out. */
 static void expand(struct buf *out, const struct terms *terms, const char *rule,
 		   struct span regex)
@@ -36,7 +43,7 @@ static void expand(struct buf *out, const struct terms *terms, const char *rule,
 		regex = span_skip(regex, at);
 		at = strlen("(?&)") + name.n;
 		if (t)
-			buf_addf(out, "(?:%s)", buf_str(&t->regex));
+			add_group(out, buf_span(&t->regex), ")");
 		else
 			buf_add(out, span_take(regex, at));
 		regex = span_skip(regex, at);
@@ -77,7 +84,10 @@ static int read_term(struct terms *terms, const char *rule,
 					    .name = xstrdup(node->key) });
 		t = &terms->v[terms->n - 1];
 	}
-	buf_addf(&t->regex, "%s(?:%s\n)", t->regex.n ? "|" : "", regex.p);
+	if (t->regex.n)
+		buf_addc(&t->regex, '|');
+	/* The regex may end in a comment. */
+	add_group(&t->regex, buf_span(&regex), "\n)");
 	if (t->regex.n > REGEX_MAX)
 		rc = yaml_fault(node, "'%s' is over the limit of 64 KiB",
 				node->key);

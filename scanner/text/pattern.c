@@ -17,7 +17,7 @@
  * This prefix moves the search for that offset inside the pattern, so that one
  * limit covers every try.
  */
-#define SEARCH "(?s:.*?)\\K(?:"
+#define SEARCH "(?s:.*?)\\K"
 
 /* A fault is reported against `node`, or else as the user's mistake. */
 static pcre2_code *compile(const struct yaml *node, const char *text,
@@ -26,10 +26,10 @@ static pcre2_code *compile(const struct yaml *node, const char *text,
 	PCRE2_UCHAR message[256];
 	PCRE2_SIZE offset;
 	int error;
-	pcre2_code *code = pcre2_compile(
-		(PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-		options | PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NEVER_BACKSLASH_C,
-		&error, &offset, NULL);
+	pcre2_code *code =
+		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+			      options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C,
+			      &error, &offset, NULL);
 
 	if (code)
 		return code;
@@ -43,20 +43,40 @@ static pcre2_code *compile(const struct yaml *node, const char *text,
 	return NULL;
 }
 
+/* Spares the regex most offsets, as PCRE2 would if it did the search. */
+static void add_first_bytes(struct buf *out, const pcre2_code *code)
+{
+	const uint8_t *bits = NULL;
+	bool wide = false;
+
+	pcre2_pattern_info(code, PCRE2_INFO_FIRSTBITMAP, &bits);
+	if (!bits)
+		return;
+	buf_adds(out, "(?=[");
+	for (unsigned c = 0; c <= UINT8_MAX; c++)
+		if (c >= 0x80)
+			wide |= bits[c / 8] != 0;
+		else if (bits[c / 8] >> c % 8 & 1)
+			buf_addf(out, is_alnum((int)c) ? "%c" : "\\x%02x", c);
+	buf_adds(out, wide ? "\\x{80}-\\x{10ffff}])" : "\\x00])");
+}
+
 static int add(struct pattern *p, const struct yaml *node, const char *text,
 	       uint32_t options)
 {
 	pcre2_code *code;
-	char *wrapped;
+	struct buf wrapped = { 0 };
 
 	/* Compile it unwrapped first, so that an error's offset is right. */
 	if (!(code = compile(node, text, options)))
 		return -1;
+	buf_adds(&wrapped, SEARCH);
+	add_first_bytes(&wrapped, code);
 	pcre2_code_free(code);
-	wrapped = xformat(SEARCH "%s\\E%s)", text,
-			  options & PCRE2_EXTENDED ? "\n" : "");
-	code = compile(node, wrapped, options);
-	free(wrapped);
+	buf_addf(&wrapped, "(?:%s\\E%s)", text,
+		 options & PCRE2_EXTENDED ? "\n" : "");
+	code = compile(node, wrapped.p, options | PCRE2_ANCHORED);
+	buf_release(&wrapped);
 	if (!code)
 		return -1;
 	PUSH(p->codes, code);

@@ -1,40 +1,52 @@
 /*
  * A regex becomes a tree of conditions: a sequence needs all of its parts, an
- * alternation any one, and a leaf a word. The words are kept in a trie, and
- * each one that a text has is counted towards the conditions above it.
+ * alternation any one, and a leaf a word. Equal conditions are kept once, since
+ * regexes share much of their text. The words are kept in a trie, and each one
+ * that a text has is counted towards the conditions above it.
  */
 #include "scanner/text/regex_filter.h"
 
+#include "scanner/base/table.h"
 #include "scanner/base/utf8.h"
 
 /* Only the start of a longer word is looked for. */
 #define WORD_MAX 10
-/* As a condition: there is none. */
-#define ALWAYS 0
 /* Stands for each byte of any other character. */
 #define NOT_ASCII "\x7f"
 
+/* A branch that starts so goes on from a match, and so cannot be the first. */
+#define CONTINUES "\\G (?! ^ )"
+
+/* The first two conditions. */
+enum { ALWAYS, IMPOSSIBLE };
+
 struct condition {
-	uint32_t parent, need;
-	size_t id; /* of the regex, at the root */
-	char word[WORD_MAX + 1];
-	bool bounded;  /* no letter or digit comes before the word */
-	uint32_t next; /* the next leaf with the same word */
-	uint32_t met;
 	uint64_t run; /* the run in which `met` was counted */
+	uint32_t met, need;
+	uint32_t above;	       /* the first edge to one that it is a part of */
+	uint32_t parts, count; /* in the filter's `parts`, until it is linked */
+	uint32_t id;	       /* of the regex, from 1, at a root */
+};
+
+struct condition_edge {
+	uint32_t to, next;
 };
 
 struct trie_node {
 	uint32_t child, sibling;
+	uint32_t children; /* a bit for each one's byte, modulo 32 */
 	char byte;
-	/* Both by whether the leaves are bounded. */
+	/* The word's conditions: anywhere, and with no letter or digit before.
+	 */
 	uint32_t leaves[2];
-	uint64_t run[2]; /* the last run that counted them */
 };
 
 struct regex_filter {
-	/* The first element of each is unused. */
 	VEC(struct condition) conditions;
+	VEC(uint32_t) parts;
+	struct map known; /* from a hash of its parts to a condition */
+	/* The first element of each is unused. */
+	VEC(struct condition_edge) edges;
 	VEC(struct trie_node) trie;
 	uint32_t roots[128][128]; /* by a word's first two bytes */
 	uint64_t run;
@@ -43,8 +55,9 @@ struct regex_filter {
 struct regex_reader {
 	struct regex_filter *filter;
 	const char *p;
-	bool bounded; /* a letter here would start a word */
-	bool lost;    /* it has met syntax that it does not know */
+	VEC(uint32_t) stack; /* the parts of the conditions being read */
+	bool bounded;	     /* a letter here would start a word */
+	bool lost;	     /* it has met syntax that it does not know */
 };
 
 static unsigned char fold(char c)
@@ -58,32 +71,81 @@ static uint32_t add_condition(struct regex_filter *f, uint32_t need)
 	return (uint32_t)f->conditions.n - 1;
 }
 
-static void require(struct regex_filter *f, uint32_t all, uint32_t part)
+static uint32_t add_node(struct regex_filter *f, char byte, uint32_t sibling)
 {
-	if (part == ALWAYS)
-		return;
-	f->conditions.v[part].parent = all;
-	f->conditions.v[all].need++;
+	PUSH(f->trie, (struct trie_node){ .byte = byte, .sibling = sibling });
+	return (uint32_t)f->trie.n - 1;
+}
+
+static uint32_t child_of(const struct regex_filter *f, uint32_t node, char byte)
+{
+	if (!(f->trie.v[node].children >> byte % 32 & 1))
+		return 0;
+	node = f->trie.v[node].child;
+	while (node && f->trie.v[node].byte != byte)
+		node = f->trie.v[node].sibling;
+	return node;
 }
 
 struct regex_word {
 	char text[WORD_MAX + 1];
 	size_t n;
-	bool bounded;
+	bool bounded; /* no letter or digit comes before it */
 };
 
-/* One byte is seldom worth looking for. */
-static void end_word(struct regex_filter *f, uint32_t all,
-		     struct regex_word *word)
+static uint32_t leaf_of(struct regex_filter *f, const struct regex_word *word)
 {
-	if (word->n > 1 || is_one_of(word->text[0], "|$\\" NOT_ASCII)) {
-		uint32_t leaf = add_condition(f, 1);
+	uint32_t *root = &f->roots[fold(word->text[0])][fold(word->text[1])];
+	uint32_t node = *root ? *root : (*root = add_node(f, 0, 0));
+	uint32_t *leaf;
 
-		memcpy(f->conditions.v[leaf].word, word->text,
-		       sizeof(word->text));
-		f->conditions.v[leaf].bounded = word->bounded;
-		require(f, all, leaf);
+	for (size_t i = 2; i < word->n; i++) {
+		uint32_t child = child_of(f, node, word->text[i]);
+
+		if (!child) {
+			child = add_node(f, word->text[i],
+					 f->trie.v[node].child);
+			f->trie.v[node].child = child;
+			f->trie.v[node].children |= 1U << word->text[i] % 32;
+		}
+		node = child;
 	}
+	leaf = &f->trie.v[node].leaves[word->bounded];
+	return *leaf ? *leaf : (*leaf = add_condition(f, 1));
+}
+
+/* Pops the parts from `first` on, and gives the condition of all or any. */
+static uint32_t combine(struct regex_reader *r, size_t first, bool all)
+{
+	struct regex_filter *f = r->filter;
+	uint32_t count = (uint32_t)(r->stack.n - first), made;
+	struct span key;
+	uint64_t *known;
+
+	if (count < 2)
+		return count ? r->stack.v[--r->stack.n] : ALWAYS;
+	PUSH(r->stack, all);
+	key.p = (const char *)&r->stack.v[first];
+	key.n = (count + 1) * sizeof(*r->stack.v);
+	known = map_at(&f->known, hash_bytes(key));
+	r->stack.n = first;
+	if (*known)
+		return (uint32_t)*known;
+	*known = made = add_condition(f, all ? count : 1);
+	f->conditions.v[made].parts = (uint32_t)f->parts.n;
+	f->conditions.v[made].count = count;
+	for (size_t i = 0; i < count; i++)
+		PUSH(f->parts, r->stack.v[first + i]);
+	return made;
+}
+
+/* One byte is seldom worth looking for. */
+static void end_word(struct regex_reader *r, struct regex_word *word)
+{
+	if (!word->n)
+		return;
+	if (word->n > 1 || is_one_of(word->text[0], "|$\\" NOT_ASCII))
+		PUSH(r->stack, leaf_of(r->filter, word));
 	*word = (struct regex_word){ 0 };
 }
 
@@ -141,7 +203,7 @@ static enum repeat read_quantifier(struct regex_reader *r)
 	if (*r->p == '{' && r->p[1 + strspn(r->p + 1, "0123456789, ")] == '}') {
 		repeat = is_one_of(r->p[1], "123456789") ? REPEATED : OPTIONAL;
 		skip_past(r, "}");
-	} else if (is_one_of(*r->p, "?*+")) {
+	} else if (*r->p == '?' || *r->p == '*' || *r->p == '+') {
 		repeat = *r->p++ == '+' ? REPEATED : OPTIONAL;
 	} else {
 		return ONCE;
@@ -204,7 +266,7 @@ static char read_atom(struct regex_reader *r, uint32_t *group)
 		skip_class(r);
 	if (c == '\\')
 		c = read_escape(r);
-	else if (is_one_of(c, "[.^$"))
+	else if (!is_alnum(c) && is_one_of(c, "[.^$"))
 		c = 0;
 	while (c & 0x80 && utf8_continues(*r->p))
 		r->p++;
@@ -213,12 +275,13 @@ static char read_atom(struct regex_reader *r, uint32_t *group)
 
 static uint32_t read_sequence(struct regex_reader *r)
 {
-	struct regex_filter *f = r->filter;
-	uint32_t all = add_condition(f, 0);
+	size_t first = r->stack.n;
 	struct regex_word word = { 0 };
 
-	for (skip_blanks(r); *r->p && !is_one_of(*r->p, "|)") && !r->lost;) {
-		size_t before = f->conditions.n;
+	skip_blanks(r);
+	if (*r->p == '\\' && !strncmp(r->p, CONTINUES, strlen(CONTINUES)))
+		PUSH(r->stack, IMPOSSIBLE);
+	while (*r->p && *r->p != '|' && *r->p != ')' && !r->lost) {
 		uint32_t group = ALWAYS;
 		bool bounded = r->bounded;
 		char c = read_atom(r, &group);
@@ -226,71 +289,48 @@ static uint32_t read_sequence(struct regex_reader *r)
 
 		if (repeat == OPTIONAL) {
 			r->bounded &= bounded;
-			group = ALWAYS;
 			c = 0;
+		} else if (group != ALWAYS) {
+			PUSH(r->stack, group);
 		}
-		if (group == ALWAYS)
-			f->conditions.n = before;
-		require(f, all, group);
 		if (!word.n)
 			word.bounded = bounded && is_alnum(c);
 		if (c && word.n < WORD_MAX)
 			word.text[word.n++] = (char)fold(c);
 		if (!c || c & 0x80 || repeat == REPEATED)
-			end_word(f, all, &word);
+			end_word(r, &word);
 	}
-	end_word(f, all, &word);
-	return f->conditions.v[all].need ? all : ALWAYS;
+	end_word(r, &word);
+	return combine(r, first, true);
 }
 
 static uint32_t read_alternatives(struct regex_reader *r)
 {
-	uint32_t any = add_condition(r->filter, 1);
 	bool always = false, bounded = r->bounded;
+	size_t first = r->stack.n;
 
 	for (;; r->p++, r->bounded = bounded) {
 		uint32_t branch = read_sequence(r);
 
 		always |= branch == ALWAYS;
-		r->filter->conditions.v[branch].parent = any;
+		PUSH(r->stack, branch);
 		if (*r->p != '|' || r->lost)
-			return always ? ALWAYS : any;
+			break;
 	}
+	if (always)
+		r->stack.n = first;
+	return combine(r, first, false);
 }
 
-static uint32_t add_node(struct regex_filter *f, char byte, uint32_t sibling)
+/* Only what some regex needs is linked, and so ever counted. */
+static void link_part(struct regex_filter *f, uint32_t part, uint32_t whole)
 {
-	PUSH(f->trie, (struct trie_node){ .byte = byte, .sibling = sibling });
-	return (uint32_t)f->trie.n - 1;
-}
+	struct condition *c = &f->conditions.v[part];
 
-static uint32_t child_of(const struct regex_filter *f, uint32_t node, char byte)
-{
-	node = f->trie.v[node].child;
-	while (node && f->trie.v[node].byte != byte)
-		node = f->trie.v[node].sibling;
-	return node;
-}
-
-static void add_leaf(struct regex_filter *f, uint32_t leaf)
-{
-	const char *word = f->conditions.v[leaf].word;
-	uint32_t *root = &f->roots[fold(word[0])][fold(word[1])];
-	uint32_t node = *root ? *root : (*root = add_node(f, 0, 0));
-	uint32_t *first;
-
-	for (size_t i = 2; i < strlen(word); i++) {
-		uint32_t child = child_of(f, node, word[i]);
-
-		if (!child) {
-			child = add_node(f, word[i], f->trie.v[node].child);
-			f->trie.v[node].child = child;
-		}
-		node = child;
-	}
-	first = &f->trie.v[node].leaves[f->conditions.v[leaf].bounded];
-	f->conditions.v[leaf].next = *first;
-	*first = leaf;
+	PUSH(f->edges, (struct condition_edge){ whole, c->above });
+	c->above = (uint32_t)f->edges.n - 1;
+	while (c->count)
+		link_part(f, f->parts.v[c->parts + --c->count], part);
 }
 
 struct regex_filter *regex_filter_new(void)
@@ -298,6 +338,8 @@ struct regex_filter *regex_filter_new(void)
 	struct regex_filter *f = xcalloc(1, sizeof(*f));
 
 	add_condition(f, 0);
+	add_condition(f, 1);
+	PUSH(f->edges, (struct condition_edge){ 0 });
 	add_node(f, 0, 0);
 	return f;
 }
@@ -307,6 +349,9 @@ void regex_filter_free(struct regex_filter *f)
 	if (!f)
 		return;
 	free(f->conditions.v);
+	free(f->parts.v);
+	map_release(&f->known);
+	free(f->edges.v);
 	free(f->trie.v);
 	free(f);
 }
@@ -314,56 +359,55 @@ void regex_filter_free(struct regex_filter *f)
 bool regex_filter_add(struct regex_filter *f, const char *regex, size_t id)
 {
 	struct regex_reader r = { .filter = f, .p = regex };
-	size_t before = f->conditions.n;
-	uint32_t root = read_alternatives(&r);
+	uint32_t needed = read_alternatives(&r), root;
 
-	if (root == ALWAYS || r.lost || *r.p) {
-		f->conditions.n = before;
+	free(r.stack.v);
+	if (needed == ALWAYS || r.lost || *r.p)
 		return false;
-	}
-	f->conditions.v[root].id = id;
-	for (uint32_t i = root; i < f->conditions.n; i++)
-		if (f->conditions.v[i].word[0])
-			add_leaf(f, i);
+	root = add_condition(f, 1);
+	f->conditions.v[root].id = (uint32_t)id + 1;
+	link_part(f, needed, root);
 	return true;
 }
 
-/* Counts a word's leaves towards the conditions above them. */
-static void count_leaves(struct regex_filter *f, uint32_t leaf,
-			 void (*fn)(void *context, size_t id), void *context)
-{
-	struct condition *all = f->conditions.v;
+struct filter_run {
+	struct regex_filter *filter;
+	void (*fn)(void *context, size_t id);
+	void *context;
+};
 
-	for (; leaf; leaf = all[leaf].next)
-		for (struct condition *c = &all[all[leaf].parent];;
-		     c = &all[c->parent]) {
-			c->met = c->run == f->run ? c->met + 1 : 1;
-			c->run = f->run;
-			if (c->met != c->need)
-				break;
-			if (!c->parent) {
-				fn(context, c->id);
-				break;
-			}
-		}
+/* Counts a condition that has just been met towards those above it. */
+static void meet(const struct filter_run *run, const struct condition *part)
+{
+	const struct regex_filter *f = run->filter;
+
+	if (part->id)
+		run->fn(run->context, part->id - 1);
+	for (uint32_t e = part->above; e; e = f->edges.v[e].next) {
+		struct condition *c = &f->conditions.v[f->edges.v[e].to];
+
+		c->met = c->run == f->run ? c->met + 1 : 1;
+		c->run = f->run;
+		if (c->met == c->need)
+			meet(run, c);
+	}
 }
 
-static inline void reach(struct regex_filter *f, uint32_t index, bool bounded,
-			 void (*fn)(void *context, size_t id), void *context)
+static inline void meet_word(const struct filter_run *run, uint32_t leaf)
 {
-	struct trie_node *node = &f->trie.v[index];
+	struct condition *c = &run->filter->conditions.v[leaf];
 
-	for (size_t i = 0; i <= bounded; i++)
-		if (node->leaves[i] && node->run[i] != f->run) {
-			node->run[i] = f->run;
-			count_leaves(f, node->leaves[i], fn, context);
-		}
+	if (leaf && c->run != run->filter->run) {
+		c->run = run->filter->run;
+		meet(run, c);
+	}
 }
 
 void regex_filter_run(struct regex_filter *f, struct span text,
 		      void (*fn)(void *context, size_t id), void *context)
 {
 	unsigned char next = text.n ? fold(text.p[0]) : 0, first = ' ';
+	const struct filter_run run = { f, fn, context };
 
 	f->run++;
 	for (size_t i = 1; i <= text.n; i++) {
@@ -373,10 +417,13 @@ void regex_filter_run(struct regex_filter *f, struct span text,
 		first = next;
 		next = i < text.n ? fold(text.p[i]) : 0;
 		if (f->roots[first][0])
-			reach(f, f->roots[first][0], false, fn, context);
+			meet_word(&run,
+				  f->trie.v[f->roots[first][0]].leaves[0]);
 		node = f->roots[first][next];
 		for (size_t k = i + 1; node; k++) {
-			reach(f, node, bounded, fn, context);
+			meet_word(&run, f->trie.v[node].leaves[0]);
+			if (bounded)
+				meet_word(&run, f->trie.v[node].leaves[1]);
 			node = k < text.n ? child_of(f, node,
 						     (char)fold(text.p[k]))
 					  : 0;

@@ -18,7 +18,11 @@ void regex_filter_free(struct regex_filter *f);
  */
 bool regex_filter_add(struct regex_filter *f, const char *regex, size_t id);
 
-/* Calls `fn` once with the id of each regex that has its words in the text. */
+/*
+ * Calls `fn` once with the id of each regex that has its words in the text.
+ * Only ASCII is folded: U+212A and U+017F, which a caseless regex takes for K
+ * and s, must have been replaced, as undisguise() does.
+ */
 void regex_filter_run(struct regex_filter *f, struct span text,
 		      void (*fn)(void *context, size_t id), void *context);
 

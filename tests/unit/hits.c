@@ -1,4 +1,8 @@
 #include "scanner/rule/hits.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "tests/unit/check.h"
@@ -243,25 +247,82 @@ static void note_passed(void *passed, size_t id)
 	*(bool *)passed = true;
 }
 
+/* The regex by itself, with nothing to speed it up. */
+static bool plainly_matches(const pcre2_code *code, struct span text)
+{
+	pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+	int rc = pcre2_match(code, (PCRE2_SPTR)(text.n ? text.p : ""), text.n,
+			     0, 0, match, NULL);
+
+	pcre2_match_data_free(match);
+	return rc >= 0;
+}
+
 TEST(the_filter_passes_all_that_a_regex_matches)
 {
 	static const char *const parts[] = {
-		"a",	     "b",	"ab",	    "Ba",	" ",
-		"\\s",	     "\\b",	"[ab]",	    "\\|",	"|",
-		"a?",	     "b+ ",	"a*+",	    "b{0,2}",	"a{2}",
-		"(?:ab|ba)", "(?:ab)?", "(?! ab )", "(?= ba )", "(?<! [\\w-] )",
-		"(?<= ab )", "(?i)",	"\\x61",    "é",	"é?",
-		"(a|)",	     "# c\n",	"\\Qa|\\E", ".",
+		"a",
+		"b",
+		"ab",
+		"Ba",
+		" ",
+		"\\s",
+		"\\b",
+		"[ab]",
+		"\\|",
+		"|",
+		"a?",
+		"b+ ",
+		"a*+",
+		"b{0,2}",
+		"a{2}",
+		"(?:ab|ba)",
+		"(?:ab)?",
+		"(?! ab )",
+		"(?= ba )",
+		"(?<! [\\w-] )",
+		"(?<= ab )",
+		"(?i)",
+		"\\x61",
+		"é",
+		"é?",
+		"(a|)",
+		"# c\n",
+		"\\Qa|\\E",
+		".",
+		"(?: \\G (?! ^ ) | ab )",
+		"(?:ab|ba)",
+		"(?: ab \\s ba | bb )+",
+		"(?<! \\w )",
+		"\\s*+",
+		"\\s{0}",
+		"\\s?",
+		"\\B",
+		"(?i: K | s )",
+		"(?i: ks )",
+		"\\ ",
+		"(?-x: a b)",
+		"(?: \\b | a )",
+		"(?<= \\b ab )",
+		"(?= \\b ab )",
+		"(?! \\b )",
+		"(?<! [\\w-] )?",
+		"(?# a | b )",
+		"\\n",
+		"a{,2}",
+		"\\x{61}b",
 	};
-	static const char *const bits[] = {
-		"a", "b", "ab", "B", " ", "|", "é"
-	};
+	static const char *const bits[] = { "a", "b", "ab", "B",  " ",
+					    "|", "é", "ba", "ks", "-" };
 
-	for (int round = 0; round < 3000; round++) {
+	for (int round = 0; round < 6000; round++) {
 		struct regex_filter *filter = regex_filter_new();
 		struct buf regex = { 0 }, text = { 0 };
 		struct pattern pattern = { 0 };
+		pcre2_code *code;
 		bool filtered;
+		size_t at;
+		int error;
 
 		for (size_t n = 1 + pick(6); n; n--)
 			buf_adds(&regex, parts[pick(LEN(parts))]);
@@ -269,20 +330,26 @@ TEST(the_filter_passes_all_that_a_regex_matches)
 		assert_int_equal(pattern_add(&pattern,
 					     &(struct yaml){ .text = regex.p }),
 				 0);
+		code = pcre2_compile((PCRE2_SPTR)regex.p, regex.n,
+				     PCRE2_EXTENDED | PCRE2_UTF |
+					     PCRE2_NO_START_OPTIMIZE,
+				     &error, &at, NULL);
 		filtered = regex_filter_add(filter, regex.p, 0);
-		for (int k = 0; filtered && k < 30; k++) {
-			bool passed = false;
-			size_t at;
+		for (int k = 0; k < 30; k++) {
+			bool passed = !filtered, matches;
 
 			buf_resize(&text, 0);
 			for (size_t n = pick(8); n; n--)
 				buf_adds(&text, bits[pick(LEN(bits))]);
 			regex_filter_run(filter, buf_span(&text), note_passed,
 					 &passed);
-			if (!passed &&
-			    pattern_search(&pattern, buf_span(&text), &at))
+			matches = plainly_matches(code, buf_span(&text));
+			if (matches !=
+			    (passed &&
+			     pattern_search(&pattern, buf_span(&text), &at)))
 				fail_msg("'%s' in '%s'", regex.p, text.p);
 		}
+		pcre2_code_free(code);
 		pattern_release(&pattern);
 		regex_filter_free(filter);
 		buf_release(&regex);
