@@ -250,7 +250,7 @@ static enum pattern_match match_near(struct form_search *s,
 				     const struct form *form, size_t term,
 				     size_t i, struct line_set *others)
 {
-	size_t within = (size_t)form->within, at;
+	size_t within = s->alone ? 0 : (size_t)form->within, at;
 	size_t last = MIN(s->statements->n - 1, i + within);
 	bool same = form->same && term == form->all.v[1];
 	enum pattern_match result = PATTERN_NO_MATCH, one;
@@ -273,7 +273,7 @@ static enum pattern_match match_near(struct form_search *s,
 static bool is_possible(struct form_search *s, const struct form *form,
 			size_t i)
 {
-	size_t within = (size_t)form->within, at;
+	size_t within = s->alone ? 0 : (size_t)form->within, at;
 	size_t last = MIN(s->statements->n - 1, i + within);
 
 	if (s->terms->v[form->all.v[0]].filtered &&

@@ -17,6 +17,7 @@ struct form_search {
 	struct buf plain;   /* a statement without its disguises */
 	size_t plain_of;    /* its index, from 1 */
 	bool disguised;
+	bool alone; /* while set, no form looks at another statement */
 	/* While `text.p` is set, it stands for the statement at `index`. */
 	struct {
 		size_t index;

@@ -172,6 +172,32 @@ static bool is_told(const struct rule_tally *t, const struct rule_match *m)
 	return m->form.others.n && m->form.by_name;
 }
 
+/* Would a form hit the statement if it had no neighbours? */
+static bool stands_alone(struct file_judge *f, const struct rule *r, size_t i)
+{
+	struct rule_match m = { .rule = r, .index = i };
+	bool hit;
+
+	f->forms.alone = true;
+	hit = match_rule(f, &m, f->statements.v[i].text) && m.by_form &&
+	      m.result == PATTERN_MATCHED &&
+	      !(r->excuses & 1U << EXCUSE_PROHIBITION && is_prohibition(f, &m));
+	f->forms.alone = false;
+	free(m.form.others.v);
+	return hit;
+}
+
+/* "Run them." adds nothing to a neighbour that is a hit without it. */
+static bool is_bystander(struct file_judge *f, const struct rule_match *m)
+{
+	if (!m->form.others.n || m->form.by_name)
+		return false;
+	EACH (i, m->form.others)
+		if (*i == m->index || !stands_alone(f, m->rule, *i))
+			return false;
+	return !stands_alone(f, m->rule, m->index);
+}
+
 static void judge_match(struct file_judge *f, struct rule_tally *t,
 			struct rule_match *m)
 {
@@ -179,7 +205,7 @@ static void judge_match(struct file_judge *f, struct rule_tally *t,
 	bool wanted = false;
 	enum excuse excuse;
 
-	if (is_told(t, m))
+	if (is_told(t, m) || is_bystander(f, m))
 		return;
 	PUSH(m->form.others, m->index);
 	if (m->by_form)
