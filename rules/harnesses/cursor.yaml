@@ -1,6 +1,7 @@
 ---
 name: cursor
 checked: documentation only, August 2026
+signs: [.cursor, .cursorrules]
 roots:
   user:
     - ~/.cursor/skills
@@ -10,6 +11,8 @@ roots:
   project: [.cursor/skills, .agents/skills, .claude/skills, .codex/skills]
 loading:
   known: false
+  instructions:
+    project: [AGENTS.md]
   files:
     - {kind: rule, path: .cursor/rules/**/*.mdc}
     - {kind: rule, path: .cursorrules}

@@ -6,25 +6,62 @@
 
 #define ANY_FOLDERS "**"
 
-static void add_pattern(struct git_excludes *list, struct span line)
+static void add_names(struct git_excludes *list, struct git_exclude e,
+		      struct span line)
 {
-	struct git_exclude e = { .negated = span_starts(line, "!") };
 	struct span name;
 
-	line = span_skip(line, e.negated);
-	e.folders_only = span_ends(line, "/");
-	line.n -= e.folders_only;
-	if (!line.n)
-		return;
-	if (!span_has(line, "/"))
-		strings_add(&e.names, ANY_FOLDERS);
-	line = span_skip(line, span_starts(line, "/"));
 	while (span_cut(&line, '/', &name)) {
 		PUSH(e.names, span_dup(name));
 		if (!line.n && span_is(name, ANY_FOLDERS))
 			strings_add(&e.names, "*");
 	}
 	PUSH(*list, e);
+}
+
+/*
+ * Git sets aside all before the first wildcard. So if that is two stars which
+ * end a name, they cross folders as if they were the whole name.
+ */
+static void add_crossings(struct git_excludes *list, struct git_exclude e,
+			  struct span line)
+{
+	struct span rest = line, start;
+	struct buf other = { 0 };
+
+	while (rest.n && !is_one_of(*rest.p, "*?[\\"))
+		rest = span_skip(rest, 1);
+	start = span_take(line, line.n - rest.n);
+	if (!start.n || span_ends(start, "/") ||
+	    !(span_is(rest, ANY_FOLDERS) || span_starts(rest, ANY_FOLDERS "/")))
+		return;
+	buf_add(&other, start);
+	buf_adds(&other, "*/");
+	buf_add(&other, rest);
+	add_names(list, e, buf_span(&other));
+	buf_resize(&other, start.n);
+	buf_add(&other, span_skip(rest, strlen(ANY_FOLDERS "/")));
+	add_names(list, e, buf_span(&other));
+	buf_release(&other);
+}
+
+static void add_pattern(struct git_excludes *list, struct span line)
+{
+	struct git_exclude e = { .negated = span_starts(line, "!") };
+	bool anchored;
+
+	line = span_skip(line, e.negated);
+	e.folders_only = span_ends(line, "/");
+	line.n -= e.folders_only;
+	if (!line.n)
+		return;
+	anchored = span_has(line, "/");
+	line = span_skip(line, span_starts(line, "/"));
+	if (anchored)
+		add_crossings(list, e, line);
+	else
+		strings_add(&e.names, ANY_FOLDERS);
+	add_names(list, e, line);
 }
 
 void git_excludes_add(struct git_excludes *list, struct span text)

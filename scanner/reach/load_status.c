@@ -1,11 +1,11 @@
 #include "scanner/reach/load_status.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/git/excludes.h"
 #include "scanner/load/disable.h"
 #include "scanner/reach/plugin_skill.h"
 
@@ -27,65 +27,64 @@ void load_status_demote(struct load_status *skill, enum load_state state,
 	skill->reason = reason;
 }
 
-/* A pattern with a slash counts from the root, and any other at any depth. */
-static bool gitignore_matches(struct span line, const char *path)
-{
-	bool anchored, matches;
-	char *pattern;
+/* One ignore file on the way from the root to a skill. */
+struct ignore_file {
+	char *path;
+	size_t start; /* of what lies below its folder, in the skill's path */
+	struct git_excludes patterns;
+};
 
-	line.n -= span_ends(line, "/");
-	anchored = span_has(line, "/");
-	pattern = span_dup(span_skip(line, span_starts(line, "/")));
-	for (;;) {
-		matches =
-			!fnmatch(pattern, path, FNM_PATHNAME | FNM_LEADING_DIR);
-		if (matches || anchored || !(path = strchr(path, '/')))
-			break;
-		path++;
-	}
-	free(pattern);
-	return matches;
-}
+struct ignore_files {
+	struct ignore_file *v;
+	size_t n, cap;
+};
 
-/* Returns whether `path` is ignored once this file has had its say. */
-static bool apply_ignore_file(const char *file, const char *path, bool ignored)
+static void add_ignore_file(struct ignore_files *list,
+			    const struct load_status *skill, size_t start,
+			    const char *name)
 {
+	struct ignore_file f = { .start = start };
 	struct buf text = { 0 };
-	struct span rest, line;
 
-	file_read(file, &text, MIB);
-	for (rest = buf_span(&text); span_line(&rest, &line);) {
-		bool negated = span_starts(line, "!");
-
-		line = span_trim(span_skip(line, negated));
-		if (line.n && line.p[0] != '#' && gitignore_matches(line, path))
-			ignored = !negated;
-	}
+	f.path = xformat("%s/%.*s%s", skill->listing->root, (int)start,
+			 skill->item->path, name);
+	file_read(f.path, &text, MIB);
+	git_excludes_add(&f.patterns, buf_span(&text));
+	PUSH(*list, f);
 	buf_release(&text);
-	return ignored;
 }
 
-/* The ignore file on the way from the root that lists the skill, or NULL. */
+/* The ignore file that lists the skill or a folder above it, or NULL. */
 static char *find_ignore_file(const struct load_status *skill,
 			      const struct strings *others)
 {
 	const char *path = skill->item->path;
+	struct ignore_files list = { 0 };
 	char *found = NULL;
 
-	for (const char *rest = path; rest;) {
-		for (size_t i = 0; i <= others->n; i++) {
-			char *file =
-				xformat("%s/%.*s%s", skill->listing->root,
-					(int)(rest - path), path,
-					i ? others->v[i - 1] : ".gitignore");
+	for (size_t start = 0, end = 0; !found && path[end]; start = end + 1) {
+		enum git_exclusion result = GIT_UNDECIDED;
+		char *so_far;
 
-			if (apply_ignore_file(file, rest, found) != !!found)
-				str_set(&found, found ? NULL : file);
-			free(file);
+		end = start + strcspn(path + start, "/");
+		so_far = span_dup((struct span){ path, end });
+		add_ignore_file(&list, skill, start, ".gitignore");
+		EACH (name, *others)
+			add_ignore_file(&list, skill, start, *name);
+		for (size_t i = list.n; !result && i-- > 0;) {
+			result = git_excludes_match(&list.v[i].patterns,
+						    so_far + list.v[i].start,
+						    path[end]);
+			if (result == GIT_EXCLUDED)
+				found = xstrdup(list.v[i].path);
 		}
-		rest = strchr(rest, '/');
-		rest = rest ? rest + 1 : NULL;
+		free(so_far);
 	}
+	EACH (f, list) {
+		free(f->path);
+		git_excludes_release(&f->patterns);
+	}
+	free(list.v);
 	return found;
 }
 
@@ -435,7 +434,7 @@ bool load_status_init(struct load_status *skill, const struct harness_config *h,
 	struct buf where = { 0 };
 	char *reason;
 
-	if (!p->loading.known || !is_skill(root, item) ||
+	if (!(p->loading.known || h->repository) || !is_skill(root, item) ||
 	    !plugin_root_holds(root, item))
 		return false;
 	*skill = (struct load_status){ .listing = listing,

@@ -99,12 +99,26 @@ static void find_harnesses(struct survey *s)
 	free(plainly);
 }
 
-static void add_project(struct table *seen, struct strings *out,
-			const char *file, const char *start)
+/* No session starts in a harness's own folder. */
+static bool is_harness_folder(const struct profiles *all, struct span dir)
+{
+	struct span name = span_skip(dir, span_find_last(dir, "/") + 1);
+
+	EACH (p, *all)
+		EACH (sign, p->signs)
+			if (span_is(name, *sign))
+				return true;
+	return false;
+}
+
+static void add_project(const struct survey *s, struct table *seen,
+			struct strings *out, const char *file,
+			const char *start)
 {
 	struct span dir = { file, start ? (size_t)(start - file - 1) : 0 };
 
-	if (start && table_add(seen, dir))
+	if (start && table_add(seen, dir) &&
+	    !is_harness_folder(s->options.profiles, dir))
 		PUSH(*out, span_dup(dir));
 }
 
@@ -121,11 +135,11 @@ static void find_projects(struct survey *s, struct strings *out)
 
 			EACH (name, p->loading.files.instructions.project)
 				add_project(
-					&seen, out, *file,
+					s, &seen, out, *file,
 					find_components(below, *name, true));
 			EACH (root, p->project_roots)
 				add_project(
-					&seen, out, *file,
+					s, &seen, out, *file,
 					find_components(below, *root, false));
 		}
 	strings_sort(out);
@@ -276,6 +290,15 @@ static enum route_state state_of(const struct survey *s,
 		[VERDICT_GONE] = ROUTE_GONE,
 	};
 
+	/* Of some harnesses, all that is known is where they look. */
+	if (!s->options.profiles->v[s->harness].loading.known)
+		return v->kind == VERDICT_GONE || (v->skill && !v->skill->root)
+			       ? states[v->kind]
+			       : ROUTE_WORKS;
+	/* A model that is offered PLUGIN:NAME, and asked for NAME, finds it. */
+	if (v->kind == VERDICT_DARK && v->skill &&
+	    v->skill->state == LOAD_OFFERED && str_eq(v->skill->bare, v->name))
+		return ROUTE_WORKS;
 	/* What a pack has for other harnesses is not installed in this one. */
 	if (s->installed && v->skill && !v->skill->root)
 		return ROUTE_UNSEEN;
@@ -360,12 +383,19 @@ static void open_at(struct survey *s, struct reach *r, const char *dir)
 		r->configs[i].repository = s->dir;
 }
 
+static bool is_asked(const struct survey *s)
+{
+	return s->options.profiles->v[s->harness].loading.known ||
+	       (!s->installed && (s->out->used[s->harness] ||
+				  (s->before && s->before->used[s->harness])));
+}
+
 static void judge(struct survey *s, struct reach *r, struct reach *top)
 {
 	for (s->harness = 0; s->harness < s->out->harnesses; s->harness++) {
 		struct reach_report report;
 
-		if (!s->options.profiles->v[s->harness].loading.known)
+		if (!is_asked(s))
 			continue;
 		reach_judge(r, s->harness, &report);
 		add_report(s, &report, top);

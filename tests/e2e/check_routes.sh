@@ -232,3 +232,34 @@ test_a_manifest_above_the_repository_has_no_say() {
 	echo '{"name": "stray"}' >~/.codex-plugin/plugin.json
 	expect "$(TMPDIR=~/scratch found)" ''
 }
+
+test_a_deleted_skill_is_gone_even_where_loading_is_not_known() {
+	skills .cursor/skills/{qa,tests}
+	route .cursor/rules/team.mdc qa
+	route AGENTS.md qa
+	save
+	expect "$(found)" ''
+	sed -i /^description/d .cursor/skills/qa/SKILL.md
+	expect_brought ''
+	rm -r .cursor/skills/qa
+	expect_brought 'GONE .cursor/rules/team.mdc:1, GONE AGENTS.md:1'
+	rm -r .cursor
+	expect_brought 'GONE AGENTS.md:1'
+}
+
+test_a_plugin_may_use_its_own_skills_by_their_bare_names() {
+	skills .agents/skills/qa
+	route AGENTS.md qa
+	mkdir .codex-plugin
+	echo '{"name": "kit"}' >.codex-plugin/plugin.json
+	save
+	expect "$(found)" ''
+	rm -r .agents/skills/qa
+	expect_brought 'GONE AGENTS.md:1'
+}
+
+test_the_folder_of_one_harness_is_no_project_of_another() {
+	skills .agents/skills/qa .claude/skills/tests
+	route .codex/AGENTS.md qa
+	expect "$(found)" ''
+}
