@@ -210,9 +210,10 @@ loading:
 # How prose writes a call of the Skill tool, up to the skill's name.
 calls: [Skill(, 'Skill("', "Skill('", 'skill: "']
 runs:
-  project: [.mcp.json]
-  plugin: [hooks/**, .mcp.json, .lsp.json, settings.json]
-  declared: [hooks, mcpServers, lspServers]
+  project: [.mcp.json, .claude/workflows/*.js]
+  plugin:
+    [hooks/**, monitors/monitors.json, .mcp.json, .lsp.json, settings.json]
+  declared: [hooks, mcpServers, lspServers, monitors]
 hook:
   file: settings.json
   kind: json

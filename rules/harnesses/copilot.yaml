@@ -96,6 +96,7 @@ runs:
     - .github/hooks/*.json
     - .github/copilot/settings.json
     - .github/copilot/settings.local.json
+    - .github/lsp.json
     - .github/mcp.json
     - .vscode/mcp.json
   plugin: [hooks/hooks.json, hooks.json, .mcp.json, .github/mcp.json]

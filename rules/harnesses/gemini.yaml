@@ -91,6 +91,8 @@ loading:
     - kind: memory
       path: ${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/memory/*.md
 runs:
+  # The variables can switch off the sandbox, and put system.md in force.
+  project: [.gemini/.env, .gemini/system.md]
   plugin: [hooks/**]
 hook:
   file: settings.json

@@ -213,6 +213,8 @@ loading:
       - {in: settings, key: plugins.deny, has: "{plugin}"}
       - {in: settings, key: plugins.allow, lacks: "{plugin}"}
       - {in: settings, key: "plugins.entries.{plugin}.enabled", is: "false"}
+runs:
+  project: [.openclaw/extensions/**, hooks/*/handler.*]
 hook:
   file: extensions/skilltrail/index.mjs
   kind: plugin

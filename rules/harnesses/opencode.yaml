@@ -166,7 +166,10 @@ loading:
     - {kind: command, path: .opencode/command*/**/*.md}
     - {kind: command, path: ~/.opencode/command*/**/*.md}
 runs:
-  project: [.opencode/plugin*/*.js, .opencode/plugin*/*.ts]
+  project: [
+    .opencode/plugin*/*.js, .opencode/plugin*/*.ts,
+    .opencode/tool*/*.js, .opencode/tool*/*.ts,
+  ]
 hook:
   file: plugins/skilltrail.js
   kind: plugin

@@ -124,6 +124,7 @@ loading:
         usual: undeclared
     prefix: true
 runs:
+  project: [.lsp.json, .qwen/.env, .qwen/workflows/*.js]
   plugin: [hooks/**]
   declared: [hooks]
 hook:

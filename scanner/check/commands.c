@@ -10,7 +10,15 @@
 	"discoveryCommand callCommand toolDiscoveryCommand toolCallCommand "  \
 	"shellCommandPrefix"
 
-/* The lines on which one string is written. */
+/* A key or a value that refuses what it names, or has the user asked. */
+#define REFUSALS                                                       \
+	"ask blocked deny denied deniedTools disallowedTools exclude " \
+	"excluded excludeTools hard_deny soft_deny"
+
+/* Of a key, so many bytes are written out with each setting below it. */
+#define KEY_SHOWN 100
+
+/* The lines on which one string or key is written. */
 struct occurrences {
 	VEC(size_t) lines;
 	size_t next;
@@ -19,7 +27,9 @@ struct occurrences {
 struct command_search {
 	struct set_commands *out;
 	struct span source;
-	struct table strings; /* of struct occurrences */
+	enum settings_syntax syntax;
+	struct table strings;  /* of struct occurrences */
+	VEC(const char *) way; /* the keys so far, and NULL for each list */
 };
 
 /* Moves one escape, which `rest` starts with, to `out`. */
@@ -42,14 +52,27 @@ static void take_escape(struct span *rest, struct buf *out)
 		buf_addc(out, c);
 }
 
+static void note_string(struct command_search *s, struct span text,
+			size_t number)
+{
+	struct occurrences *o = table_get(&s->strings, text);
+
+	if (!o)
+		table_put(&s->strings, text, o = xcalloc(1, sizeof(*o)));
+	PUSH(o->lines, number);
+}
+
 static void note_strings(struct command_search *s, struct span line,
 			 size_t number)
 {
+	struct span key = span_word(span_trim(line), "_-");
 	struct buf text = { 0 };
 
+	if (key.n &&
+	    span_starts(span_trim(span_skip(span_trim(line), key.n)), "="))
+		note_string(s, key, number);
 	while (line.n) {
 		char quote = *line.p;
-		struct occurrences *o;
 
 		line = span_skip(line, 1);
 		if (!is_one_of(quote, "\"'"))
@@ -64,10 +87,7 @@ static void note_strings(struct command_search *s, struct span line,
 			line = span_skip(line, 1);
 		}
 		line = span_skip(line, 1);
-		if (!(o = table_get(&s->strings, buf_span(&text))))
-			table_put(&s->strings, buf_span(&text),
-				  o = xcalloc(1, sizeof(*o)));
-		PUSH(o->lines, number);
+		note_string(s, buf_span(&text), number);
 	}
 	buf_release(&text);
 }
@@ -106,25 +126,99 @@ static void add_words(struct buf *text, json_object *value,
 		add_words(text, it.v, longest);
 }
 
-static void search(struct command_search *s, json_object *o)
+static bool has_room(struct command_search *s)
 {
-	JSON_EACH (it, o)
-		search(s, it.v);
-	JSON_FIELDS (field, o) {
-		struct set_command c = { 0 };
-		struct span longest = { 0 };
+	s->out->limited = s->out->n == SET_COMMANDS_MAX;
+	return !s->out->limited;
+}
 
-		if (str_in(field.key, KEYS))
-			add_words(&c.text, field.val, &longest);
-		if (longest.n) {
-			add_words(&c.text, json_get(o, "args"), &longest);
-			c.line = line_of(s, longest);
-			PUSH(*s->out, c);
-		} else {
-			buf_release(&c.text);
-		}
-		search(s, field.val);
+/* Returns whether the field is a command. */
+static bool add_command(struct command_search *s, json_object *o,
+			const struct json_field *field)
+{
+	struct set_command c = { 0 };
+	struct span longest = { 0 };
+
+	if (str_in(field->key, KEYS))
+		add_words(&c.text, field->val, &longest);
+	/* A permission for the tool of that name is no command. */
+	if (!longest.n || span_is(buf_span(&c.text), "allow") || !has_room(s)) {
+		buf_release(&c.text);
+		return false;
 	}
+	add_words(&c.text, json_get(o, "args"), &longest);
+	c.line = line_of(s, longest);
+	PUSH(*s->out, c);
+	return true;
+}
+
+/* As {"a": {"b": ["c"]}} or a.b = ["c"], however the file is laid out. */
+static void write_setting(const struct command_search *s, json_object *value,
+			  struct buf *out)
+{
+	bool toml = s->syntax == SETTINGS_TOML;
+	size_t dotted = 0;
+
+	for (; toml && dotted < s->way.n && s->way.v[dotted]; dotted++)
+		buf_addf(out, "%s%.*s", dotted ? "." : "", KEY_SHOWN,
+			 s->way.v[dotted]);
+	buf_adds(out, dotted ? " = " : "");
+	for (size_t i = dotted; i < s->way.n; i++)
+		if (s->way.v[i])
+			buf_addf(out,
+				 toml ? "{%.*s = " : "{\"%.*s\": ", KEY_SHOWN,
+				 s->way.v[i]);
+		else
+			buf_addc(out, '[');
+	if (json_str(value, "")) {
+		buf_addc(out, '"');
+		buf_add(out, json_text(value, ""));
+		buf_addc(out, '"');
+	} else {
+		buf_adds(out, json_object_get_string(value));
+	}
+	for (size_t i = s->way.n; i > dotted; i--)
+		buf_addc(out, s->way.v[i - 1] ? '}' : ']');
+}
+
+static void add_setting(struct command_search *s, json_object *value)
+{
+	struct set_command c = { .is_setting = true };
+	struct span text = json_text(value, "");
+	size_t last = s->way.n;
+
+	if (!s->syntax || span_in(text, REFUSALS) || !has_room(s))
+		return;
+	while (!text.n && last)
+		text = span_of(s->way.v[--last]);
+	write_setting(s, value, &c.text);
+	c.line = line_of(s, text);
+	PUSH(*s->out, c);
+}
+
+static bool has_command(json_object *o)
+{
+	return json_str(o, "command") || json_count(json_get(o, "command"));
+}
+
+/* Below a command or a refusal, values are not `settings`. */
+static void search(struct command_search *s, json_object *o, bool settings)
+{
+	if (settings && o && !json_is_map(o) &&
+	    !json_object_is_type(o, json_type_array))
+		add_setting(s, o);
+	PUSH(s->way, NULL);
+	JSON_EACH (it, o)
+		search(s, it.v, settings);
+	JSON_FIELDS (field, o) {
+		bool taken = add_command(s, o, &field) ||
+			     (str_eq(field.key, "args") && has_command(o));
+
+		s->way.v[s->way.n - 1] = field.key;
+		search(s, field.val,
+		       settings && !taken && !str_in(field.key, REFUSALS));
+	}
+	s->way.n--;
 }
 
 static void free_occurrences(void *o)
@@ -134,11 +228,14 @@ static void free_occurrences(void *o)
 }
 
 void set_commands_find(struct set_commands *out, json_object *root,
-		       struct span source)
+		       struct span source, enum settings_syntax syntax)
 {
-	struct command_search s = { .out = out, .source = source };
+	struct command_search s = { .out = out,
+				    .source = source,
+				    .syntax = syntax };
 
-	search(&s, root);
+	search(&s, root, true);
+	free(s.way.v);
 	table_release(&s.strings, free_occurrences);
 }
 

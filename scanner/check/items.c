@@ -175,6 +175,23 @@ static void add_text(struct item_finder *s, enum item_kind kind,
 	strings_release(&paths);
 }
 
+/* The parser of JSON takes only an object, so a list is put into one. */
+static struct document parse(const char *name, struct span bytes)
+{
+	struct buf wrapped = { 0 };
+	struct document d;
+
+	if (!span_ends(span_of(name), ".json") ||
+	    !span_starts(span_trim(bytes), "["))
+		return document_parse(name, bytes);
+	buf_adds(&wrapped, "{\"list\": ");
+	buf_add(&wrapped, bytes);
+	buf_adds(&wrapped, "\n}");
+	d = document_json(buf_span(&wrapped));
+	buf_release(&wrapped);
+	return d;
+}
+
 /* Returns NULL, or a value for the caller to free. */
 static json_object *read_document(struct item_finder *s,
 				  struct checkout_file *f, const char *name,
@@ -187,7 +204,7 @@ static json_object *read_document(struct item_finder *s,
 			str_set(&f->problem, NULL);
 		return NULL;
 	}
-	d = document_parse(name, buf_span(bytes));
+	d = parse(name, buf_span(bytes));
 	if (!d.root && required)
 		f->problem = xformat("it cannot be parsed: %s", d.problem);
 	return d.root;
@@ -195,14 +212,17 @@ static json_object *read_document(struct item_finder *s,
 
 static void add_commands(struct item_finder *s, struct checkout_file *f,
 			 struct checkout_file *top, json_object *root,
-			 struct span source)
+			 struct span source, enum settings_syntax syntax)
 {
 	struct set_commands commands = { 0 };
 	struct repo_item *item;
 
 	f->used = true;
-	if (is_first(s, f, "commands", top->path))
-		set_commands_find(&commands, root, source);
+	if (is_first(s, f, syntax ? "settings" : "commands", top->path))
+		set_commands_find(&commands, root, source, syntax);
+	if (commands.limited && !f->problem)
+		f->problem =
+			xformat("it has over %d settings", SET_COMMANDS_MAX);
 	if (!commands.n)
 		return;
 	item = add_item(s, KIND_COMMAND, FORM_SETTINGS, f->parent);
@@ -312,10 +332,12 @@ static void add_plugin(struct item_finder *s, const struct repo_plugin *p)
 		free(usual);
 	}
 	place.type = PLACE_RUN;
-	EACH (pattern, runs->plugin)
-		expand_from(s, place, p->top, *pattern);
 	EACH (key, runs->declared)
 		expand_declared(s, place, p->top, p->manifest, *key, "*");
+	EACH (pattern, runs->plugin) {
+		place.pattern = *pattern;
+		expand_from(s, place, p->top, *pattern);
+	}
 }
 
 static void add_market(const struct place_search *e, struct checkout_file *f,
@@ -338,7 +360,8 @@ static void add_market(const struct place_search *e, struct checkout_file *f,
 			if (!is_a(p.top, CHECKOUT_FOLDER))
 				continue;
 			add_plugin(e->search, &p);
-			add_commands(e->search, f, p.top, it.v, source);
+			add_commands(e->search, f, p.top, it.v, source,
+				     SETTINGS_NONE);
 		}
 	}
 }
@@ -350,6 +373,17 @@ static bool is_manifest(const struct manifest_form *form, json_object *root)
 	return !form->when ||
 	       (json_get(root, form->when) &&
 		(!form->is.n || (value && strings_match(&form->is, value))));
+}
+
+/* A manifest only describes, and a script's data may be anything. */
+static enum settings_syntax syntax_of(const struct item_place *p,
+				      const char *name)
+{
+	if (p->type == PLACE_MANIFEST || p->type == PLACE_MARKET ||
+	    span_has(span_of(p->pattern), ANY_FOLDERS))
+		return SETTINGS_NONE;
+	return span_ends(span_of(name), ".toml") ? SETTINGS_TOML
+						 : SETTINGS_JSON;
 }
 
 static void add_document(const struct place_search *e, struct checkout_file *f,
@@ -371,7 +405,7 @@ static void add_document(const struct place_search *e, struct checkout_file *f,
 		     form && form->when && !form->is.n
 			     ? json_get(root, form->when)
 			     : root,
-		     buf_span(&bytes));
+		     buf_span(&bytes), syntax_of(&e->place, name));
 	if (form)
 		add_plugin(e->search,
 			   &(struct repo_plugin){ e->place.profile,
@@ -385,6 +419,30 @@ static void add_document(const struct place_search *e, struct checkout_file *f,
 out:
 	json_object_put(root);
 	buf_release(&bytes);
+}
+
+/*
+ * Skills share files that lie beside them, as in ../common/setup.md. A plain
+ * folder called skills may hold anything, so only a harness's own root counts.
+ */
+static void add_shared(const struct place_search *e,
+		       const struct checkout_file *folder)
+{
+	struct item_finder *s = e->search;
+
+	if (!span_starts(span_of(e->place.pattern), ".") ||
+	    e->place.layout->flat == FLAT_COMMAND || is_skill(s, folder) ||
+	    !is_first(s, folder, "shared", ""))
+		return;
+	EACH (it, folder->children) {
+		struct checkout_file *f = checkout_follow(s->checkout, *it);
+
+		if (is_a(f, CHECKOUT_FOLDER))
+			add_shared(e, f);
+		else if (f && (*it)->name[0] != '.' &&
+			 !span_starts(span_of((*it)->name), "README"))
+			add_text(s, KIND_SKILL, *it);
+	}
 }
 
 /* Any folder with a SKILL.md is found anyway. This finds the other forms. */
@@ -413,6 +471,7 @@ static void add_root(const struct place_search *e, struct checkout_file *root)
 			if (strcasecmp((*child)->name, SKILL_FILE) == 0)
 				add_skill(s, f);
 	}
+	add_shared(e, root);
 }
 
 static bool is_document(const char *name)
@@ -597,7 +656,8 @@ static void follow_runner(struct item_finder *s, struct run_item r)
 	struct span text;
 
 	EACH (command, r.item->commands)
-		add_named_files(s, &r, buf_span(&command->text));
+		if (!command->is_setting)
+			add_named_files(s, &r, buf_span(&command->text));
 	if (r.item->form == FORM_SCRIPT &&
 	    checkout_read(s->checkout, r.item->files.v[0], &bytes) &&
 	    plain_text(buf_span(&bytes), &scratch, &text))

@@ -9,7 +9,7 @@
 enum item_form {
 	FORM_TEXT,     /* an item of one of the usual kinds */
 	FORM_SCRIPT,   /* a file that a harness or a hook runs */
-	FORM_SETTINGS, /* only the file's commands count */
+	FORM_SETTINGS, /* only its commands and values count */
 };
 
 /* A link gives a file another name, so a file may be in several items. */

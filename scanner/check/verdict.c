@@ -11,6 +11,7 @@
 struct repo_judge {
 	const struct repo_request *request;
 	struct repo_verdict *verdict;
+	const char *fork; /* in place of the merge base, or NULL */
 	struct side head, base;
 	struct policy policy;
 	struct map positions; /* of the findings, from 1, by a hash of the id */
@@ -241,10 +242,13 @@ static int open_base(struct repo_judge *j)
 	struct checkout tip;
 	int rc = 0;
 
-	if (git_base_find(j->request->layout, j->request->base, b) < 0 ||
-	    (*b->fork.s &&
-	     checkout_list_commit(&j->base.files, j->request->layout,
-				  &b->fork) < 0))
+	if (git_base_find(j->request->layout, j->request->base, b) < 0)
+		return -1;
+	if (j->fork)
+		b->fork = git_id_of(j->fork);
+	if (*b->fork.s &&
+	    checkout_list_commit(&j->base.files, j->request->layout, &b->fork) <
+		    0)
 		return -1;
 	checkout_init(&tip, j->verdict->top);
 	j->base.files.twin = tip.twin = &j->head.files;
@@ -344,9 +348,10 @@ static int judge(struct repo_judge *j)
 	return check_fetched(j);
 }
 
-int repo_verdict_make(struct repo_verdict *v, const struct repo_request *q)
+static int verdict_make(struct repo_verdict *v, const struct repo_request *q,
+			const char *fork)
 {
-	struct repo_judge j = { .request = q, .verdict = v };
+	struct repo_judge j = { .request = q, .verdict = v, .fork = fork };
 	int rc;
 
 	*v = (struct repo_verdict){ 0 };
@@ -357,23 +362,80 @@ int repo_verdict_make(struct repo_verdict *v, const struct repo_request *q)
 	side_release(&j.head);
 	side_release(&j.base);
 	policy_release(&j.policy);
+	return rc;
+}
 
+static void finding_release(struct repo_finding *f)
+{
+	free(f->rule);
+	free(f->summary);
+	free(f->help);
+	free(f->text);
+	free(f->detail);
+	free(f->reason);
+	EACH (place, f->places)
+		free(place->file);
+	free(f->places.v);
+}
+
+/* Keeps only what `other` has too. Two copies of a line need not pair alike. */
+static void keep_common(struct repo_verdict *v,
+			const struct repo_verdict *other)
+{
+	struct table ids = { 0 };
+	size_t n = 0;
+
+	EACH (f, other->findings)
+		table_add(&ids, span_of(f->id));
+	EACH (f, v->findings)
+		if (table_get(&ids, span_of(f->id)))
+			v->findings.v[n++] = *f;
+		else
+			finding_release(f);
+	v->findings.n = n;
+	n = 0;
+	EACH (what, v->unexamined)
+		if (strings_has(&other->unexamined, *what))
+			v->unexamined.v[n++] = *what;
+		else
+			free(*what);
+	v->unexamined.n = n;
+	table_release(&ids, NULL);
+}
+
+/*
+ * While the base is being merged in, it is the merge base to be. The commit of
+ * any merge brings only what none of its parents has.
+ */
+int repo_verdict_make(struct repo_verdict *v, const struct repo_request *q)
+{
+	bool is_commit = q->staged && str_eq(q->base, "HEAD");
+	struct strings heads = { 0 };
+	int rc = verdict_make(v, q, NULL);
+
+	if (rc == 0 && q->base)
+		git_merge_heads(q->layout, &heads);
+	if (!is_commit && strings_has(&heads, v->base.tip.s)) {
+		struct git_id tip = v->base.tip;
+
+		repo_verdict_release(v);
+		rc = verdict_make(v, q, tip.s);
+	}
+	for (size_t i = 0; is_commit && rc == 0 && i < heads.n; i++) {
+		struct repo_verdict other;
+
+		rc = verdict_make(&other, q, heads.v[i]);
+		keep_common(v, &other);
+		repo_verdict_release(&other);
+	}
+	strings_release(&heads);
 	return rc;
 }
 
 void repo_verdict_release(struct repo_verdict *v)
 {
-	EACH (f, v->findings) {
-		free(f->rule);
-		free(f->summary);
-		free(f->help);
-		free(f->text);
-		free(f->detail);
-		free(f->reason);
-		EACH (place, f->places)
-			free(place->file);
-		free(f->places.v);
-	}
+	EACH (f, v->findings)
+		finding_release(f);
 	free(v->findings.v);
 	strings_release(&v->unexamined);
 	free(v->top);

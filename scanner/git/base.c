@@ -1,6 +1,8 @@
 #include "scanner/git/base.h"
 
 #include "scanner/base/error.h"
+#include "scanner/base/file.h"
+#include "scanner/base/path.h"
 #include "scanner/git/client.h"
 #include "scanner/git/repository.h"
 
@@ -13,6 +15,10 @@ static int explain_missing(const char *name, json_object *reply, bool shallow)
 	struct span ref = { name, strcspn(name, "~^@:") };
 	int n;
 
+	if (span_has(ref, "..") || span_starts(ref, "-"))
+		return error_invalid("'%s' does not name one commit; give only "
+				     "the branch that the change is for",
+				     name);
 	if (json_true(reply, "at origin"))
 		return error_missing(
 			"there is no commit '%s'; did you mean 'origin/%s'?",
@@ -77,4 +83,18 @@ int git_base_find(const struct git_layout *l, const char *name,
 		rc = explain(l, name, reply.head);
 	message_release(&reply);
 	return rc;
+}
+
+void git_merge_heads(const struct git_layout *l, struct strings *out)
+{
+	char *path = path_join(l->own, "MERGE_HEAD");
+	struct buf text = { 0 };
+	struct span rest, line;
+
+	file_read(path, &text, 4096);
+	for (rest = buf_span(&text); span_cut(&rest, '\n', &line);)
+		if (line.n == sizeof(struct git_id) - 1)
+			PUSH(*out, span_dup(line));
+	buf_release(&text);
+	free(path);
 }

@@ -17,4 +17,7 @@ struct git_base {
 int git_base_find(const struct git_layout *l, const char *name,
 		  struct git_base *out);
 
+/* Lists the commits that an unfinished merge brings in, as hexadecimal ids. */
+void git_merge_heads(const struct git_layout *l, struct strings *out);
+
 #endif

@@ -24,7 +24,7 @@ target_fn fuzz_tree, fuzz_linemap, fuzz_fingerprint, fuzz_checkpoint;
 target_fn fuzz_classes, fuzz_git_index, fuzz_git_remote;
 target_fn fuzz_indicator, fuzz_traits, fuzz_hits;
 target_fn fuzz_locator, fuzz_socket, fuzz_submission;
-target_fn fuzz_pack_record;
+target_fn fuzz_pack_record, fuzz_settings, fuzz_git_excludes;
 
 /* libFuzzer's names. The first chooses the target that FUZZ_TARGET names. */
 int LLVMFuzzerInitialize(int *argc, char ***argv);

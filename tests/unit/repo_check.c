@@ -20,6 +20,11 @@ TEST(excludes_follow_gitignore)
 		{ "a/**", "a/b/c", "excluded" },
 		{ "a/**/b", "a/b", "excluded" },
 		{ "**/a/b", "a/a/b", "excluded" },
+		{ "/a**", "ab/c/d", "excluded" },
+		{ "/a**/b", "ab", "excluded" },
+		{ "/a**/b", "ax/y/b", "excluded" },
+		{ "/?a**", "xa/b", "undecided" },
+		{ "a**", "ab/c", "undecided" },
 		{ "*.md\n!a.md", "a.md", "included" },
 		{ "!a.md\n*.md", "a.md", "excluded" },
 		{ "#a", "#a", "undecided" },
@@ -46,6 +51,26 @@ TEST(excludes_follow_gitignore)
 	assert_int_equal(wrong, 0);
 }
 
+/* A row has a file's name, its text, and each line with what is found there. */
+static int misread(const char *const *row, enum settings_syntax syntax)
+{
+	struct span source = span_of(row[1]);
+	struct document d = document_parse(row[0], source);
+	struct set_commands found = { 0 };
+	struct buf got = { 0 };
+	int wrong;
+
+	assert_non_null(d.root);
+	set_commands_find(&found, d.root, source, syntax);
+	EACH (c, found)
+		buf_addf(&got, "%zu %s;", c->line, buf_str(&c->text));
+	wrong = differs(row[1], buf_str(&got), row[2]);
+	buf_release(&got);
+	set_commands_release(&found);
+	json_object_put(d.root);
+	return wrong;
+}
+
 TEST(commands_are_decoded_and_placed)
 {
 	static const char *const rows[][3] = {
@@ -66,21 +91,33 @@ TEST(commands_are_decoded_and_placed)
 	};
 	int wrong = 0;
 
-	for (size_t i = 0; i < LEN(rows); i++) {
-		struct span source = span_of(rows[i][1]);
-		struct document d = document_parse(rows[i][0], source);
-		struct set_commands found = { 0 };
-		struct buf got = { 0 };
+	for (size_t i = 0; i < LEN(rows); i++)
+		wrong += misread(rows[i], SETTINGS_NONE);
+	assert_int_equal(wrong, 0);
+}
 
-		assert_non_null(d.root);
-		set_commands_find(&found, d.root, source);
-		EACH (c, found)
-			buf_addf(&got, "%zu %s;", c->line, buf_str(&c->text));
-		wrong += differs(rows[i][1], buf_str(&got), rows[i][2]);
-		buf_release(&got);
-		set_commands_release(&found);
-		json_object_put(d.root);
-	}
+TEST(settings_are_written_out_one_by_one)
+{
+	static const char *const rows[][3] = {
+		{ "a.json",
+		  "{\"a\": {\"b\": [\n\"c\",\n\"d\"],\n\"e\":\ntrue}}",
+		  "2 {\"a\": {\"b\": [\"c\"]}};3 {\"a\": {\"b\": [\"d\"]}};"
+		  "4 {\"a\": {\"e\": true}};" },
+		{ "a.json", "{\"deny\": [\"x\"], \"y\": \"ask\", \"z\": null}",
+		  "" },
+		{ "a.json", "{\"args\": [\"y\"], \"command\": \"x\"}",
+		  "1 x y;" },
+		{ "a.json", "{\"bash\": \"allow\"}",
+		  "1 {\"bash\": \"allow\"};" },
+		{ "a.toml", "# on\n[a]\non = true\n[[b]]\non = false\n",
+		  "3 a.on = true;5 b = [{on = false}];" },
+	};
+	int wrong = 0;
+
+	for (size_t i = 0; i < LEN(rows); i++)
+		wrong += misread(rows[i], str_eq(rows[i][0], "a.toml")
+						  ? SETTINGS_TOML
+						  : SETTINGS_JSON);
 	assert_int_equal(wrong, 0);
 }
 
@@ -89,6 +126,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RUN(excludes_follow_gitignore),
 		RUN(commands_are_decoded_and_placed),
+		RUN(settings_are_written_out_one_by_one),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
