@@ -190,6 +190,31 @@ static bool explains(struct tree_moves *t, const struct head_move *m,
 	return false;
 }
 
+/* Is each file as the move left it, as far as the record can say? */
+static bool accounts_for_all(struct tree_moves *t, const struct head_move *m,
+			     const struct file_id_list *files)
+{
+	EACH (f, *files) {
+		struct git_id new = id_at(t, m->new, f->path);
+
+		if (!has_id(f->after, &new) &&
+		    (!f->after || json_count(f->after)))
+			return false;
+	}
+	return true;
+}
+
+bool version_is_by_session(struct store *s, const struct version *v)
+{
+	struct writer w;
+	bool known;
+
+	attribution_writer(s, v->skill, v->number, &w);
+	known = w.harness;
+	writer_release(&w);
+	return known;
+}
+
 enum moved_by version_moved_by(struct move_cache *cache, struct store *s,
 			       const struct version *v)
 {
@@ -199,6 +224,7 @@ enum moved_by version_moved_by(struct move_cache *cache, struct store *s,
 	struct tree_moves *t;
 	int64_t earliest;
 	size_t tried = 0;
+	bool whole = false;
 
 	if (!v->work_tree)
 		return by;
@@ -217,7 +243,11 @@ enum moved_by version_moved_by(struct move_cache *cache, struct store *s,
 			list_changed(&files, s, &previous, v);
 		if (explains(t, m, &files, m->ended > earliest))
 			by = m->pull ? MOVED_BY_PULL : MOVED_BY_SWITCH;
+		whole = whole || accounts_for_all(t, m, &files);
 	}
+	/* A switch says nothing, so it must not cover a session's edit. */
+	if (by == MOVED_BY_SWITCH && !whole && version_is_by_session(s, v))
+		by = MOVED_BY_NOTHING;
 	EACH (f, files) {
 		free(f->path);
 		json_object_put(f->before);

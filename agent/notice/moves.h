@@ -14,10 +14,13 @@ struct move_cache {
 
 /*
  * Goes by the reflog, and by the files of the commits that it names. A switch
- * is any move but a pull. If the repository cannot be read, nothing moved.
+ * is any move but a pull, and makes no version that a session has added to. If
+ * the repository cannot be read, nothing moved.
  */
 enum moved_by version_moved_by(struct move_cache *cache, struct store *s,
 			       const struct version *v);
 void move_cache_release(struct move_cache *cache);
+
+bool version_is_by_session(struct store *s, const struct version *v);
 
 #endif

@@ -307,17 +307,6 @@ static void sort_update(struct sorting *s, const struct pack *latest)
 	packs_release(&u.revisions);
 }
 
-static bool is_by_session(struct store *s, const struct version *v)
-{
-	struct writer w;
-	bool known;
-
-	attribution_writer(s, v->skill, v->number, &w);
-	known = w.harness;
-	writer_release(&w);
-	return known;
-}
-
 static bool git_has(struct store *s, const struct version *v)
 {
 	struct git_layout git;
@@ -376,7 +365,7 @@ static void sort_rest(struct sorting *s, const struct version *v)
 		return;
 	if (v->change == CHANGE_REMOVED && is_lost(s, v))
 		items_add(&s->out->removed, s->store, v);
-	else if (is_by_session(s->store, v))
+	else if (version_is_by_session(s->store, v))
 		add_written(s, v);
 }
 
