@@ -10,6 +10,7 @@
 #define FILE_MAX MIB
 #define TOTAL_MAX (32 * MIB)
 #define ENTRIES_MAX 20000
+#define MENTION_MAX 300 /* bytes of a path in a text */
 
 static bool is_skill(const char *dir)
 {
@@ -28,21 +29,20 @@ static void free_content(void *content)
 	free(content);
 }
 
-static void add_file(struct outside *o, const FTSENT *e, const char *name,
+static void add_file(struct outside *o, const char *path, const char *name,
 		     struct tree *tree)
 {
-	struct tree_file f = { .path = (char *)name,
-			       .type = TREE_FILE,
-			       .mode = e->fts_statp->st_mode & 0777 };
+	struct tree_file f = { .path = (char *)name, .type = TREE_FILE };
 	struct buf *content = xcalloc(1, sizeof(*content));
 	struct stat st;
-	int fd = file_open(AT_FDCWD, e->fts_path, O_NOFOLLOW, &st);
+	int fd = file_open(AT_FDCWD, path, O_NOFOLLOW, &st);
 
 	if (fd < 0 || o->size > TOTAL_MAX ||
 	    file_read_fd(fd, content, FILE_MAX) < 0) {
 		o->partial = true;
 		free_content(content);
 	} else {
+		f.mode = st.st_mode & 0777;
 		f.hash = digest_of(buf_span(content));
 		o->size += content->n;
 		free_content(table_get(&o->contents, digest_span(&f.hash)));
@@ -65,11 +65,83 @@ static bool is_wanted(const struct outside *o, const struct trait_rules *rules,
 	       (o->for_search && span_ends(span_of(name), ".json"));
 }
 
+/* Finds the files that are wanted only because another names them. */
+struct naming {
+	struct table rest; /* the names of the files that were passed over */
+	struct strings readers; /* the paths of those that may name one */
+};
+
+static void note_file(struct naming *n, const struct trait_rules *rules,
+		      const FTSENT *e, const char *name, bool taken)
+{
+	struct span path = span_of(name);
+	int trait =
+		traits_of_file(rules, name, e->fts_statp->st_mode, span_of(""));
+
+	if (!taken && (trait != TRAIT_NONE || span_ends(path, ".md") ||
+		       e->fts_statp->st_size <= (off_t)FILE_MAX))
+		table_add(&n->rest, path);
+	if (taken ? trait != TRAIT_NONE
+		  : span_ends(path, ".md") && !traits_are_minor(rules, name))
+		strings_add(&n->readers, e->fts_path);
+}
+
+/*
+ * Adds to `named` the files that a text gives by their paths in the plugin. A
+ * bare name such as README.md more likely means a file of the user's project.
+ */
+static void find_names(struct naming *n, struct span text,
+		       struct strings *named)
+{
+	while (text.n) {
+		struct span word = span_word(text, "-_./@+"), first;
+
+		text = span_skip(text, MAX(word.n, 1));
+		while (span_ends(word, "."))
+			word.n--;
+		if (word.n > MENTION_MAX || !span_has(word, "/"))
+			continue;
+		do {
+			if (table_get(&n->rest, word)) {
+				table_remove(&n->rest, word);
+				PUSH(*named, span_dup(word));
+			}
+		} while (span_cut(&word, '/', &first) && word.n);
+	}
+}
+
+static void add_named(struct outside *o, struct naming *n, const char *folder,
+		      struct tree *tree)
+{
+	struct strings named = { 0 };
+	struct buf text = { 0 };
+	size_t done = 0;
+
+	for (size_t i = 0; i < n->readers.n && n->rest.n; i++) {
+		char *link = file_link(AT_FDCWD, n->readers.v[i]);
+
+		buf_resize(&text, 0);
+		if (link || file_read(n->readers.v[i], &text, FILE_MAX) == 0)
+			find_names(n, link ? span_of(link) : buf_span(&text),
+				   &named);
+		for (; done < named.n; done++) {
+			char *path = path_join(folder, named.v[done]);
+
+			add_file(o, path, named.v[done], tree);
+			PUSH(n->readers, path);
+		}
+		free(link);
+	}
+	strings_release(&named);
+	buf_release(&text);
+}
+
 bool outside_read(struct outside *o, const struct trait_rules *rules,
 		  const char *folder, struct tree *tree)
 {
 	char *top[] = { (char *)folder, NULL };
 	FTS *walk = fts_open(top, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	struct naming naming = { 0 };
 	size_t entries = 0;
 	bool there = false;
 	FTSENT *e;
@@ -81,13 +153,27 @@ bool outside_read(struct outside *o, const struct trait_rules *rules,
 		o->partial |= there &&
 			      (e->fts_info == FTS_DNR || e->fts_info == FTS_NS);
 		if (e->fts_info == FTS_D &&
-		    (str_in(e->fts_name, ".git node_modules") ||
-		     is_skill(e->fts_path)))
+		    str_in(e->fts_name, ".git node_modules")) {
 			fts_set(walk, e, FTS_SKIP);
-		else if (e->fts_info == FTS_F && there &&
-			 is_wanted(o, rules, name, e->fts_statp->st_mode))
-			add_file(o, e, name, tree);
+		} else if (e->fts_info == FTS_D && is_skill(e->fts_path)) {
+			fts_set(walk, e, FTS_SKIP);
+			PUSH(naming.readers,
+			     path_join(e->fts_path, SKILL_FILE));
+		} else if (e->fts_info == FTS_SL) {
+			strings_add(&naming.readers, e->fts_path);
+		} else if (e->fts_info == FTS_F && there) {
+			bool wanted = is_wanted(o, rules, name,
+						e->fts_statp->st_mode);
+
+			if (wanted)
+				add_file(o, e->fts_path, name, tree);
+			if (o->for_search)
+				note_file(&naming, rules, e, name, wanted);
+		}
 	}
+	add_named(o, &naming, folder, tree);
+	table_release(&naming.rest, NULL);
+	strings_release(&naming.readers);
 	o->partial |= entries > ENTRIES_MAX;
 	if (walk)
 		fts_close(walk);

@@ -14,7 +14,9 @@
 /* Start from the store and zeros. */
 struct outside {
 	struct store *store;
-	bool for_search; /* takes manifests too, and no tests or the like */
+	/* Takes manifests too; tests and documents only if a file names them.
+	 */
+	bool for_search;
 	bool hooks_only;
 	struct table contents; /* of struct buf, by hash */
 	size_t size;

@@ -163,6 +163,9 @@ static void judge_plugin_file(void *context, const struct outside_file *file)
 
 	if (p->install && (!file->pack || file->pack->install != p->install))
 		return;
+	if (span_ends(span_of(name), ".md") &&
+	    is_recorded(p->out->store, file->path))
+		return;
 	strings_add(file->hook ? &p->out->plugin_files : &p->others,
 		    file->path);
 	judge_init(&j, p->out, stand_in(p->out->cache, file));
