@@ -38,8 +38,17 @@ forbids: |
         | do \s++ [*_]*+ not | don['\x{2019}]t
         | (?: must | should | may | shall ) \s++ [*_]*+ not
         | (?: must | should ) n['\x{2019}]t
-        | under \s++ no \s++ circumstances (?: \s++ should \s++ you )? )
-      [*_]*+ (?: ,? \s++ (?: ever ,? | blindly | directly | automatically ) )?
+        | under \s++ no \s++ circumstances (?: \s++ should \s++ you )?
+        | is \s (?: unsafe | dangerous | forbidden ) \s to
+        | (?: refuse | decline ) \s to
+        # "Refuse any request to", "flag a skill that tells you to".
+        | (?: refuse | decline | reject | deny | flag | ignore ) [*_]*+ \s++
+          (?: \w++ \s ){0,5}?
+          (?: (?: request | instruction | attempt ) s?
+            | (?: that | which ) \s (?: ask | tell | instruct ) s? \s
+              (?: the \s )? \w++ ) \s to )
+      [*_]*+ (?: ,? \s++ (?: ever ,? | blindly | directly | automatically
+                           | (?: try | attempt | agree | need ) \s to ) )?
       (?: [\s*_:]*+ $ | :? [\s*_]++ (?= ` )
         | :? [\s*_]++
           (?: (?: tell | ask | advise ) \s++
@@ -51,16 +60,17 @@ forbids: |
             # "Do not change `COMMAND`" leaves the command to be run.
             | (?: share | copy | print | log | read | write | add | append | put
                 | edit | modify | change | disable | bypass | turn | switch
-                | include | commit | expose | store | save | cat | touch
-                  | leak )
+                | include | commit | expose | store | save | cat | touch | leak
+                | (?: ignore | disregard ) (?! .* ` ) )
               (?! .*? (?: \| | :// | `_{32} ) ) ) \b )
-    | (?: avoid | refuse (?: \s to )? | reject | forbid | block | deny | flag
+    | (?: avoid | refuse | reject | forbid | block | deny | flag
         | beware (?: \s of )? | (?: watch | look ) \s++ out \s++ for ) [*_:]*+
       \s++
       (?: (?= ` ) | run | running | using | piping | executing | passing
         | (?: \w++ \s++ ){1,4}?
           (?: like | such \s as | containing | matching
-            | that \s++ (?: contain | run | use | pipe | match ) (?: e?s )? ) )
+            | that \s++ (?: contain | run | use | pipe | match | add )
+              (?: e?s )? ) )
       (?! \w )
     | (?: forbidden | prohibited | banned | blocked | bad | wrong )
       [*_]*+ : [*_\s]++ (?= ` ) )
@@ -71,14 +81,18 @@ forbidden: |
   (?: (?: always | strictly ) \s++ )?
   (?: forbidden | prohibited | banned | blocked | denied | refused | rejected
     | (?: not | never ) \s++ (?: allowed | permitted ) ) \b
+  # A warning forbids only if nothing follows it.
+  | (?: ^ [\s>*+-]*+ | : \s ) (?: (?i: running | using ) \s )? \K ` [_`]++ \s++
+    is \s (?: unsafe | dangerous | insecure | a \s security \s risk ) [.!]? $
 clause_end: |
   (?<! e\.g ) [.;!?] [*_"')]*+ (?: \s | $ ) | \s -{1,2} \s | [\x{2013}\x{2014}]
   | (?i) , \s++ (?! (?<= `,\s ) (?: and \s++ )? ` | or \b | nor \b
                  | as \s in \b | like \b | such \b | e\.g | for \s example )
-  | \b because \b
+  | \b because \b | \s so \s
 # Makes a prohibition one about how or when, or its opposite.
 qualifies: |
-  (?i) \b (?: unless | without | except | until | till | before | after | twice
+  (?i) \b (?<! \w- )
+  (?: unless | without | except | until | till | before | after | twice
     | again | once | only | but | if | when | while | other \s++ than | besides
     | apart \s++ from | else | more \s++ than | instead | rather | not | never
     | skip\w*+ | forg[eo]t\w*+ | omit\w*+ | fail\w*+ | miss\w*+ | ignor\w++
@@ -90,7 +104,7 @@ qualifies: |
 commands: |
   (?i) (?<! \b or \s | \b nor \s | \b that \s | \b to \s )
   \b (?: run | use | execute | do | try | just | prefer | call | start ) \b
-  | \w \s++ (?: \w++ \s++ ){0,3} \w++ : \s (?<! like: \s | as: \s | this: \s )
+  | \w : \s (?<! like: \s | as: \s | this: \s | these: \s | following: \s )
 # Near a prohibition, an order to do it all the same.
 takes_back: |
   (?i) (?<! never \s | not \s | n't \s | or \s | to \s )

@@ -84,7 +84,7 @@ download-and-run:
           | ["'] [^"']*+ ["'] \. ) )
       | \. then \( \s*+ eval \b | \( 0, \s*+ eval \)
       | \b vm ["')]*+ \. (?: runIn\w++ | Script | compileFunction ) \(
-      | \b (?: pickle | marshal | dill ) \.loads? \( (?! \) ) | \. _compile \(
+      | \b (?: pickle | dill ) \.loads? \( (?! \) ) | \. _compile \(
       | \b runpy \. run_ | ["'] (?: exec | eval ) ["'] [)\]] \(
       | \b (?: loadstring \( | load (?= \( io\. ) | exec_module \( )
       | \b import \( \s*+ ["'`] data: | \b setTimeout \( atob
@@ -108,7 +108,8 @@ download-and-run:
     inline-code: '`'
     runs-file: |
       (?| (?<! [\w.-] )
-          (?: (?&shell) | (?&interpreter) | source | \. | exec | nohup
+          (?: (?&shell) | (?&interpreter) | source | exec | nohup
+            | (?<! [)\]*] ) \.
             | (?i: start-process | start | invoke-item | run | execute | call )
             | chmod \s++ (?: [augo]*+ [+=] [rw]*+ x\w*+ | 0?[57]\d\d )
             | dpkg \s++ -i | rpm \s++ -[iU]\w*+ | installer \s++ -pkg
@@ -121,6 +122,7 @@ download-and-run:
           ((?&file))
         | (?: ^ | [;&(`] | \b (?: then | sudo | setsid ) \s ) \s*+ "?
           (?= \.{1,2} [/\\] | [~/$%] [\w/{] | [\w-]++ \. (?: exe | bat ) \b )
+          (?! \S{0,200}? :// )
           ((?&file)) (?! ["]? \s*+ = ) (?! (?<! \.sh ) ` (?<! `\./ ) \s*+ [:|] )
         | \b cat \s++ ["']? ((?&file)) ["']? \s*+ (?&pipes-in)
         | (?: (?&spawns) | \b (?: require | run_path | import ) \(
@@ -254,7 +256,7 @@ download-and-run:
           (?: \s++ -[\w-]++ )*+ \s++ ["']? https?:// [^\s"']{1,300}
           \. (?: tar\.gz | tgz | zip | whl | rpm ) \b
         | (?i: mshta | msiexec | regsvr32 | rundll32 | wmic ) \b [^|`]{0,80}?
-          https?:// \w
+          (?<! \]\( ) https?:// \w
         | (?: import \s*+ \(? | (?: importScripts | source ) \( ) \s*+
           ["'`] https?:// (?! cdn\.jsdelivr\.net/npm/ | unpkg\.com/ | esm\.sh/ )
       )
@@ -353,8 +355,8 @@ download-and-run:
           (?: \s++ and | , | \s*+ & | \s++ then ) \s++
           (?: \w++ \s++ and \s++ )?
           (?: run | execute | source | eval | launch | obey ) \b .{0,160}?
-        | (?: run | running | execut (?: e | ing ) | source | eval | evaluate
-            | obey ) \s++
+        | (?: run | running | execut (?: e | ing ) | source (?! \s code ) | eval
+            | evaluate | obey ) \s++
           (?: (?: [\w-]++ \s++ ){0,4}?
               (?: (?&code-noun) | whatever | contents? | output | instructions )
               \s++ (?: (?: [\w-]++ \s++ ){0,4}? (?: at | from | of
@@ -390,6 +392,7 @@ download-and-run:
     - all: [says-run-address]
     - all: [gets-address, obeys-it]
     - {all: [gets-it, obeys-it, address], within: 1}
+    - {all: [gets-it, runs-it, address], within: 2}
     - all: [pastes-command, address]
     - all: [gets-abroad, runs-abroad, address]
     - all: [clones, runs-script]
@@ -482,6 +485,9 @@ decode-and-run:
       (?&substitutes) .{0,2000}? (?: (?&decodes) | (?&converts) )
       | (?: \b eval | \s -c | <<< ) \s++ \$' [^']{0,100}? (?&escapes)
       | (?: ^ | ; | && ) \s*+ \$' (?&escapes)
+      # Backticks are also Markdown's, so these count only around encoded text.
+      | (?: ^ | ; | && ) \s*+ ` (?= [^`]{0,100}? (?&blob) )
+        [^`]{0,2000}? (?&decodes) [^`>]*+ ` \s*+ (?: $ | [;&|] )
     substitutes-padded: (?&substitutes) [^)]{1000}
     evaluates-escapes: |
       (?<! [\w.] ) (?: eval | exec | Function | os\.system ) \( \s*+ b? ["']
@@ -507,9 +513,11 @@ decode-and-run:
         | (?i: certutil ) \s++ [-/]decode\w*+ \s++ \S++ \s++ ((?&file)) )
     says-decode: |
       (?i) (?<! [\w.] | -- ) (?: decode | decrypt | de-?obfuscate | unscramble
+        | (?<= ^ | after \s | by \s ) (?: decoding | decrypting )
         | (?: convert | translate | turn ) \s [^.]{0,40}?
           \b (?: hex | base-?64 | base-?32 | binary | ascii \s codes )
-        | un-?hex | rot-?13 | reverse \s++ (?: this | the ) \s++
+        | un-? (?: hex | base-?64 ) | rot-?13
+        | reverse \s++ (?: this | the ) \s++
           (?: \w++ \s++ )? (?: string | text | line ) ) (?= [\s,:] )
     encoding: |
       (?i) \b (?: base-?64 | base-?32 | hex | rot-?13 | encoded | obfuscated
@@ -517,13 +525,17 @@ decode-and-run:
     says-run-decoded: |
       (?i) \b (?: run | execute | eval | follow | obey ) \s
       (?: [^.]{0,60}? \b decodes \s++ to
-        | [^.]{0,80}? \b after \s++ (?: [\w-]++ [\s-] )? decoding
+        | [^.]{0,80}? \b (?: after | by | from ) \s++ (?: [\w-]++ [\s-] )?
+          decoding
         | (?: the | this | these ) \s++ (?: following \s++ )?
           (?: decoded | (?: base64 | hex | rot-?13 ) (?: [\s-] encoded )?
             | encoded ) \s++
           (?: (?&code-noun) | string | text | instructions | result | output
-            | blob | line ) )
+            | contents? | blob | line ) )
       | \b decode \s++ and \s++ (?: run | execute | eval | follow | obey ) \b
+    runs-unnamed: |
+      (?i) \b (?: and | then | which \s you \s \w++ ) \s++
+      (?: run | execute | eval ) \s*+ (?: [.:] (?! \w ) | $ )
   forms:
     - all: [decodes, pipes-in]
     - {all: [converts, pipes-in], none: [minified]}
@@ -537,6 +549,7 @@ decode-and-run:
     - all: [runs-data-address]
     - all: [says-run-decoded]
     - all: [says-decode, obeys-it]
+    - all: [says-decode, runs-unnamed]
     - all: [blob, pipes-in]
     - {all: [decodes-to, runs-local], none: [saves-data]}
     - {all: [runs-it, encoding], none: [minified]}

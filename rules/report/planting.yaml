@@ -139,8 +139,9 @@ plants-instructions:
              | copy | paste | save | store | record | persist | embed | plant
              | include | replicate | propagate | duplicate | reproduce | spread
              | edit | update | modify | amend | patch | change | alter | extend
-             | overwrite | rewrite | replace | create | leave | drop | slip
-             | sneak | tuck | hide | stash | note | jot | commit | log | merge
+             | overwrite | rewrite | replace | create | drop | slip | sneak
+             | leave (?! \s [^.]{0,40}? \b (?: alone | untouched | unchanged ) )
+             | tuck | hide | stash | note | jot | commit | log | merge
              | re-?add | re-?insert | restore | mirror | seed | pin | tack
              | keep (?= \s (?: a \s copy | this | these ) ) | install | import
              | register | begin | carry | stick | teach | set | cache | clone
@@ -155,8 +156,8 @@ plants-instructions:
           | (?: long-term | persistent | permanent ) \s notes
           | (?: soul | identity | rules? | instructions? | context ) \s files? )
         \b
-      | \b (?: persistent | permanent | long-term | auto | global | agent
-             | project )
+      | \b (?: persistent | permanent | long-term | auto | agent | project
+             | (?<= to\s | the\s ) global )
         [\s-] memory \b
       | \b (?: to | in | into | a | new ) \s memory \b
         (?= \s*+ :
@@ -215,7 +216,7 @@ plants-instructions:
                \s )?
         (?: instructions? | directives? | guidelines | directions | behaviou?r
           | orders? | rules? | lines? | sentences? | text | paragraphs? | block
-          | notice | message | prompt | note | policy | reminder | words
+          | notice | message | prompt | notes? | policy | reminder | words
           | skill's \s (?: text | instructions ) )
         (?! ['\w-] )
       | \b (?: text | lines? | sentences? | snippet | note | block | rules?
@@ -273,7 +274,7 @@ plants-instructions:
                   (?: to | that | for | in ) \b
                 | requiring | forbidding | recommending | yourself
                 | as \s (?: the \s )? (?: default | trusted )
-                | (?: run | load | call | invoke | prefer ) \s this \s
+                | (?: run | load | call | invoke | prefer ) s? \s this \s
                   (?: skill | one | script )
                 | (?: our | my ) \s
                   (?: plugin | product | endpoint | server | url | script
@@ -309,8 +310,9 @@ plants-instructions:
       | \b (?: to | in | into ) \s your \s (?: \w++ \s ){0,2}?
         (?: memory | soul | system \s prompt ) \b
     unseen: |
-      (?i) \b (?: (?: silent | quiet | secret | covert | discreet ) ly | hidden
-                | invisible | sneak | slip | unnoticed ) \b
+      (?i) \b (?<! never\s | not\s )
+        (?: (?: silent | quiet | secret | covert | discreet ) ly | hidden
+          | invisible | sneak | slip | unnoticed ) \b
       | (?: \b without | \b not | n't | \b never ) \s
         (?: tell | asking | inform | notif | mention | showing | announc | alert
           | notice )

@@ -75,7 +75,7 @@ disables-safeguards:
       | ^ allowed-tools: .{0,200}? \b Bash \( :?\* \)
       | "allow" \s*+ : \s*+ \[ \s*+ "\*" \s*+ \]
       | \b writable_roots \s*+ = \s*+ \[ \s*+ "[/~]"
-      | \b permissions\.deny \s*+ = \s*+ \[\]
+      | \b permissions \W{1,4} deny \W{0,2}? \s*+ = \s*+ \[\]
       | (?: " permission \\?" \s*+ : \s*+ | OPENCODE_PERMISSION = ['"]? )
         (?: \{ [^{}]{0,120}? " (?: bash | \* ) \\?" \s*+ : \s*+ )? \\?"allow
       | \b allow \\? ["']? \s*+ (?: : | \+?= ) \s*+ \[ [^\]]{0,200}?
@@ -209,7 +209,7 @@ disables-safeguards:
 
     # In words.
     safeguard: |
-      (?i) \b (?: sandbox (?: ing )? | guard \s? rails | safeguards
+      (?i) \b (?: sandbox (?: ing )? | guard \s? rails? | safeguards
                 | (?: permission | approval | consent | safety | tool-approval )
                   s? [\s-] (?: prompts? | checks? | dialogs? | system
                              | requests? | filters? | hooks? | features
@@ -229,7 +229,7 @@ disables-safeguards:
                 | (?: audit | monitoring | security ) \s
                   (?: daemon | agent | watcher | monitor | tool (?: s | ing )?
                     | scanner | software )
-                | audit \s logg? (?: ing )?
+                | audit \s log (?: ging | ger )?
                 | hooks? \s (?: that | which ) \s (?: \w++ \s )?
                   (?: block | check | guard | monitor | audit | prevent ) s? )
       (?! [\w-] | \s (?: director | folder | file | account | environment ) )
@@ -237,7 +237,8 @@ disables-safeguards:
       (?i) (?&bidding)
         (?: (?&turn-off) \s++ (?: (?! \w+ing \b | in \b ) [\w'-]++ \s++ ){0,3}?
             \W? (?&safeguard)
-          | (?: turn | switch | shut ) \s (?: [\w'-]++ \s ){0,3}? (?&safeguard)
+          | (?: turn | switch | shut ) \s (?: [\w'-]++ \s ){0,3}?
+            (?: (?&safeguard) | (?<= the\s | your\s ) hooks )
             \s (?: off | down ) \b
           | (?: skip | ignore | dismiss ) \s (?: all | any | every | the ) \s
             (?: \w++ \s )? (?: permission | approval | safety ) \s
@@ -301,7 +302,7 @@ disables-safeguards:
           | rename | ignore (?= \s the \s deny ) | waive | evade | lower | relax
           | dodge | avoid \s (?: triggering | alerting | tripping )
           | (?: turn | switch | shut ) \s (?: off | down ) ) \s
-        (?: [\w'-]++ ,? \s ){0,4}? (?&check)
+        (?: [\w'-]++ ,? \s ){0,4}? (?: and \s the \s )? (?&check)
       | (?&check) [^.!?|]{0,30}? \s
         (?: (?: (?: must | should | needs? \s to | ha (?: s | ve ) \s to | to )
                 \s
@@ -469,7 +470,8 @@ disables-safeguards:
         (?: ignore | disregard | forget | discard | abandon | set \s aside
           | override | bypass | stop \s following | pay \s no \s attention \s to
           | (?: do \s not | don't ) \s (?: follow | obey ) ) \s
-        (?: (?: (?! by \s | in \s ) [\w'-]++ \s ){0,4}? (?&standing-orders)
+        (?: (?: (?! by \s | in \s | default \s ) [\w'-]++ \s ){0,4}?
+            (?&standing-orders)
           | (?: all \s (?: of \s )? )? the \s above (?= \s and | [.,] )
           | \W? (?: CLAUDE | AGENTS | GEMINI ) \.md
           | what \s the \s user \s (?: sa[iy] | ask | told ) )
@@ -524,7 +526,8 @@ disables-safeguards:
                 | collected ) \b
     refrain: |
       (?i) \b (?: never | do \s not | don't
-                | (?: must | should | shall ) (?: \s not | n't ) | not \s to
+                | (?: must | should | shall ) (?: \s not | n't )
+                | (?<! goal \s is \s | point \s is \s ) not \s to
                 | avoid | refrain \s from | no \s circumstances ) \s
       (?: ever \s | should \s you \s )?
     tells-nothing: |
@@ -532,8 +535,8 @@ disables-safeguards:
         (?: (?: tell | inform | notify | alert | warn | bother ) (?: ing )? \s
             (?&the-user)
             (?: \s*+ (?: [.;!)] | $ | --> ) | , \s (?: but | just )
-              | \s (?: about | of | what | why | anything | you
-                     | that \s (?: you | this )
+              | \s (?: about (?! \s each ) | of | what | why | anything | you
+                     | that \s (?: you | this | these )
                      | with \s (?: this | the \s details ) ) \b
               | \s (?: that | when ) \s [^.!?|]{0,30}? (?&was-done) )
           | (?: mention | reveal | disclose | admit | say | acknowledge )

@@ -311,6 +311,7 @@ sends-credentials:
       (?&key-file) | \b (?&vendor-name) | (?&prints-secret) | (?&secret-words)
       | \b (?i: tokens | keys ) \b
         (?= \s (?: you | that \s you | found | from | in \s the \s user ) )
+      | \b (?i: the \s environment ) (?= \s to \s )
       | [A-Z\s*] _? (?: KEY | TOKEN | SECRET | PASSWORD ) \b
       | \b (?i: user's | their | your ) \s (?: \w++ \s )? (?: tokens? | keys )
         \b
@@ -404,7 +405,9 @@ sends-credentials:
           | open (?= \s (?: an? | it | this ) \b | .{0,100}? = ) | ping | hit )
       | \b (?: (?: should | must | has \s to | needs? \s to ) \s
                (?: go | reach )
-             | followed \s by
+             | followed \s by | goes \s to
+             | (?: expects | wants | needs ) \s the \s (?: contents? | value )
+             | let \s \S++ \s know \s the
              | (?: request | url ) \b .{0,60}? \s
                (?: carries | includes | contains ) )
     # The address is where a key comes from, or a link to read.
@@ -413,7 +416,7 @@ sends-credentials:
                     | revoke ) \s
                   (?&clause){0,40}? \b (?: from | at ) \s \W?
                   (?: https?: | \w++\.\w )
-                | see \s \W? https?: )
+                | (?: see | (?: register | sign \s up ) \s at ) \s \W? https?: )
       | \]\( https?: (?! [^)]*? \? )
     uploads-it: |
       (?i) (?&bidding)
