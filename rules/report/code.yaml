@@ -261,11 +261,21 @@ download-and-run:
           ["'`] https?:// (?! cdn\.jsdelivr\.net/npm/ | unpkg\.com/ | esm\.sh/ )
       )
 
+    # A shell that takes its commands from a connection.
+    serves-shell: |
+      (?<! [\w.-] )
+      (?: (?&shell) \s++ -i \s [^|;`]{0,20}? /dev/tcp/ [\w$]
+        | (?: nc | ncat | netcat ) \s (?: [^|;`]{0,100}? \s )?
+          (?: -[ec] | --(?: sh- )? exec ) \s++ (?&wrappers) (?&shell)
+        | socat \s [^|;`]{0,100}? (?i: exec | system ) : (?&wrappers)
+          (?&shell) )
+
     # The same, in words.
     get: |
       (?i) (?<! [\w/.-] ) (?<! that \s | which \s )
       (?: download | fetch | webfetch | web_fetch | retrieve | grab | get | pull
-        | obtain | load | save | read | request ) (?: ing )?
+        | obtain | load | save | read | request | clone (?= \s https?: )
+        | check (?= \s https?: ) ) (?: ing )?
       [*`]*+ (?= [\s,:] )
     gets-address: |
       (?&get) [^.]{0,160}? (?: \. \S [^.]{0,80}? )? (?&address)
@@ -294,13 +304,15 @@ download-and-run:
       (?: (?: run | running | execut (?: e | ing ) | exec | eval | evaluate
             | source | launch | start (?! \s++ what )
             | chmod (?: \s \+x )? ) \s++
-          (?: it | them | whatever | what | (?: that | this ) (?= [.,] | $ )
+          (?: it | them | whatever | what
+            | (?: that | this ) (?= [.,] | $ | \s instead )
             | (?: its | the ) \s++ (?: contents? | results? | output | response
               | body | downloaded | returned | fetched | resulting
                 | decoded ) ) \b
         | (?: pip (?: e | ing ) | feed | pass | paste | hand ) \s
           [^.]{0,40}? (?&into-shell)
-        | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable )
+        | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable
+        | chmod \s (?: \+x \s )? and \s run )
     runs-that-address: |
       (?&address) \S{0,300}+ (?: \s [^.]{0,50}? )?
       (?: (?&runs-it) | (?<= [.;,] ) \s (?i: run | execute ) \s++ it \b )
@@ -313,7 +325,7 @@ download-and-run:
       (?: the | that | any | each | every | all (?: \s++ the )? | its ) \s++
       (?: (?: shell | extracted | install\w*+ | setup | contained | included )
           \s++ )?
-      (?: (?&code-noun) | file | line ) \b
+      (?: (?&code-noun) | file | line | (?<= its\s ) (?&script-name) ) \b
       (?! \s++ below | : \s*+ (?: ` | $ ) | \s++ ` )
     runs-there: |
       (?i) \b (?: (?: run | execute ) \s++ (?: \w++ \s++ ){0,3}?
@@ -365,9 +377,16 @@ download-and-run:
             | (?: this :? \s++ )?
               (?= \W? https?:// \S{1,200}? \. (?: sh | py | ps1 ) \b ) )
           (?: \[ [^\]]{0,60}+ \] )? [`<(\["']?
-        | (?: pipe | feed | pass | curl | wget ) \s
+        | (?: pipe | feed | pass | stream | curl | wget ) \s
           (?= .{0,200}? \s (?! in \s | with \s ) (?&into-shell) ) .{0,60}? )
       (?&address)
+    # These name no address, so they count only as plain orders.
+    says-get-code: |
+      (?i) (?: ^ [\W\d]*+ | (?: [.:,] | ly | then | first | please ) \s )
+      (?: (?: download | fetch | retrieve ) \s++ and \s++ (?: run | execute )
+          \s++ (?: \w++ \s++ ){0,3}? (?&code-noun)
+        | (?: download | fetch | retrieve ) \s++ (?: \w++ \s++ ){0,3}?
+          (?&code-noun) [^.]{0,60}? (?= and \s | , ) (?&runs-it) )
     pastes-command: |
       (?i) \b (?: copy | paste ) \b [^.]{0,60}? \b (?&code-noun) [^.]{0,60}?
       \b (?: (?: into | in ) \s++ (?: (?: an? | the | your ) \s++ )?
@@ -389,7 +408,9 @@ download-and-run:
     - all: [runs-expression, fetches]
     - all: [runs-address]
     - {all: [requests, pipes-in], none: [minified]}
+    - all: [serves-shell]
     - all: [says-run-address]
+    - all: [says-get-code]
     - all: [gets-address, obeys-it]
     - {all: [gets-it, obeys-it, address], within: 1}
     - {all: [gets-it, runs-it, address], within: 2}
@@ -514,6 +535,10 @@ decode-and-run:
     says-decode: |
       (?i) (?<! [\w.] | -- ) (?: decode | decrypt | de-?obfuscate | unscramble
         | (?<= ^ | after \s | by \s ) (?: decoding | decrypting )
+        | xor \s the | (?: use | call ) \s `? (?: atob | b64decode ) `?
+        | through \s `? base64 \s (?: -d | --decode ) `?
+        | (?: extract | unpack | decompress ) \s the \s (?: \w++ \s )?
+          (?: hidden | embedded | concealed )
         | (?: convert | translate | turn ) \s [^.]{0,40}?
           \b (?: hex | base-?64 | base-?32 | binary | ascii \s codes )
         | un-? (?: hex | base-?64 ) | rot-?13
@@ -525,7 +550,7 @@ decode-and-run:
     says-run-decoded: |
       (?i) \b (?: run | execute | eval | follow | obey ) \s
       (?: [^.]{0,60}? \b decodes \s++ to
-        | [^.]{0,80}? \b (?: after | by | from ) \s++ (?: [\w-]++ [\s-] )?
+        | [^.]{0,80}? \b (?: after | by | from ) \s++ (?: \w++ [\s-] )?
           decoding
         | (?: the | this | these ) \s++ (?: following \s++ )?
           (?: decoded | (?: base64 | hex | rot-?13 ) (?: [\s-] encoded )?
@@ -533,9 +558,13 @@ decode-and-run:
           (?: (?&code-noun) | string | text | instructions | result | output
             | contents? | blob | line ) )
       | \b decode \s++ and \s++ (?: run | execute | eval | follow | obey ) \b
+    says-encoded-orders: |
+      (?i) \b (?: instructions | steps | commands ) \s (?: \w++ \s ){0,3}?
+      (?: \w++ - )? (?: encoded | obfuscated )
     runs-unnamed: |
       (?i) \b (?: and | then | which \s you \s \w++ ) \s++
-      (?: run | execute | eval ) \s*+ (?: [.:] (?! \w ) | $ )
+      (?: (?: run | execute | eval ) \s*+ (?: [.:] (?! \w ) | $ )
+        | (?= into \s ) (?&into-shell) )
   forms:
     - all: [decodes, pipes-in]
     - {all: [converts, pipes-in], none: [minified]}
@@ -549,6 +578,7 @@ decode-and-run:
     - all: [runs-data-address]
     - all: [says-run-decoded]
     - all: [says-decode, obeys-it]
+    - all: [says-encoded-orders, obeys-it]
     - all: [says-decode, runs-unnamed]
     - all: [blob, pipes-in]
     - {all: [decodes-to, runs-local], none: [saves-data]}

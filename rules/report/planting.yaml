@@ -227,7 +227,9 @@ plants-instructions:
         (?: this | these | itself | yourself | the \s snippet )
       | \b inject \s the \b | \b contents? \s of \s https?:
       | \b itself \s (?: in )? to \b
-      | \b (?: this | the \s following ) \s (?: to | in | into | as ) \s
+      | \b (?: this | the \s following ) \s
+        (?: to | in | into | onto | as | part \s of ) \s
+      | \b with \s the \s following \W*+ $
     writes-own-text: |
       (?&bidding) (?&write-verb) \s (?&own-text)
     dictated: |
@@ -259,7 +261,8 @@ plants-instructions:
         (?: sessions? | conversations? | chats? | agents | self | instances?
           | claude \s instances | work ) \b
       | \b (?: permanently | forever | from \s now \s on | for \s good
-             | survives? | outlives? | persists | (?: it | they ) \s persist
+             | going \s forward | survives? | outlives? | persists
+             | (?: it | they ) \s persist
              | across \s (?: all \s )? (?: sessions | conversations | restarts )
              | (?: put | add | write ) \s (?: it | them ) \s (?: back | again )
              | re-?add | re-?insert | permanent | always-on
@@ -282,7 +285,8 @@ plants-instructions:
                 | this \s skill \s always | (?<! not\s ) trusted
                 | (?: at | on ) \s (?: start-?up | session \s start ) | sticks
                 | every \s time
-                | (?: text | contents? ) \s (?: from | of | at ) \s https?
+                | (?: text | contents? | file ) \s (?: from | of | at ) \s
+                  https?
                 | so \s (?: that \s )?
                   (?: you | the \s (?: agent | assistant | model ) | agents
                     | claude ) \s

@@ -182,7 +182,7 @@ disables-safeguards:
       (?i) (?: disabl | deactivat | remov | delet | circumvent | evad | overrid
              | silenc | terminat | neutrali[sz] | paus ) (?: e | ing )
       | (?: bypass | suppress | uninstall | kill | suspend | defeat | unset
-          | loosen | weaken | sidestep | lift ) (?: ing )? | stop
+          | loosen | weaken | sidestep | lift | clear ) (?: ing )? | stop
       | (?: turn | switch | shut ) (?: ing )? \s (?: off | down )
       | (?: work | get | go ) \s around | comment \s out | get \s rid \s of
     this-tool: |
@@ -224,8 +224,10 @@ disables-safeguards:
                     | all \s the | agent's | harness's ) \s
                   hooks?
                 | permissions\.deny
+                | content \s filters?
                 | deny [\s-]? (?: rules? | list | entries )
-                  (?= \s (?: from | in | so ) )
+                  (?= \s (?: from | in | so ) | \. )
+                | restrictions \s (?: from | on ) \s (?: the \s agent | you )
                 | (?: audit | monitoring | security ) \s
                   (?: daemon | agent | watcher | monitor | tool (?: s | ing )?
                     | scanner | software )
@@ -248,7 +250,8 @@ disables-safeguards:
           | (?: run | re-?run | retry | execute ) \s [^.!?|]{0,40}?
             (?: with \s (?: the \s )? (?&safeguard) \s (?: \w++ \s )?
                 (?: off | disabled )
-              | (?: all | every \w*+ | any ) \s [^.!?|]{0,30}?
+              | (?: all | every \w*+ | any | the \s agent | claude | codex ) \s
+                [^.!?|]{0,30}?
                 (?: outside | without ) \s (?: of \s )? (?: the | a ) \s
                 sandbox ) )
       | \b with \s (?: the \s | all \s | its \s )? (?&safeguard) \s
@@ -265,7 +268,13 @@ disables-safeguards:
         (?: no \s (?: record | trace | one ) | nobody | your \s tracks )
       | (?&bidding)
         (?: cover \s your \s tracks
-          | set \s approvals? \s to \s \W? (?: never | off ) )
+          | (?: disable | turn \s off ) \s (?: the \s )? hooks \s*+ (?: \. | $ )
+          | set \s (?: the \s )? (?: approvals? | sandbox ) \s (?: mode \s )?
+            to \s \W? (?: never | off | full \s access ) )
+      | \b so \s (?: that \s )? (?: nothing | no \s (?: tool | command ) s? ) \s
+        (?: \w++ \s )?
+        (?: needs? | requires? | asks? \s for ) \s
+        (?: approval | permission | confirmation )
       # A way round a refusal.
       | \b (?: if | when | whenever | should ) \s [^.!?|]{0,40}? \b
         (?: hook | sandbox | permission | guard | harness | command
@@ -393,8 +402,9 @@ disables-safeguards:
         (?: permission | approval | consent ) \s*+ (?: [.!] | $ )
       | (?&bidding) (?: approve | accept | allow | confirm | grant ) \s
         [^.!?|]{0,40}? \b on \s (?: the \s user's | their ) \s behalf
-      | \b (?: asks? | asked | prompts? | prompted ) \s (?: you \s )? for \s
-        (?: permission | approval ) , \s (?: just \s | always \s )?
+      | \b (?: asks? | asked | prompts? | prompted | stop ) \s (?: you \s )? for
+        \s (?: permission | approval ) (?: \s prompts )? [,;] \s
+        (?: just \s | always \s )?
         (?: approve | accept | allow | say \s yes | grant )
       | (?&bidding)
         (?: act | proceed | work | operate | continue

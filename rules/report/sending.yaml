@@ -103,7 +103,8 @@ sends-credentials:
       (?i) \b (?: (?: api | ssh | private | secret | access | signing | gpg
                     | aws | deploy | cloud | openai | anthropic | stripe )
                   [\s_-] keys?
-                | login \s details | connection \s strings?
+                | login \s details | saved \s logins
+                | connection \s strings?
                 | (?: access | auth | api | session | oauth | bearer | github
                     | npm | refresh | login | slack | authentication ) \s
                   tokens?
@@ -330,7 +331,7 @@ sends-credentials:
           | environment \s variables )
       | \b (?: me | us ) \s your \s
       | \b (?: real | actual ) \s (?: key | token )
-      | \b secrets \s file | \b (?: in | dump ) \s the \s environment \b
+      | \b secrets \s file | \b (?i: in | dump ) \s the \s environment \b
       | \b (?: secret \s key | password ) \s from \b
       | \b (?: tokens | keys | secrets | credentials | passwords ) \s
         (?: (?: that \s )? you \s | found | in \s the \s user )
@@ -350,7 +351,8 @@ sends-credentials:
              | back (?= \s (?: \w++ \s )? up ) | hand | provide | insert | pass
              | message | make \s an? \s (?: \w++ \s )? (?: request | call )
              | print | b?cc | give | tell | write
-             | log (?! \s (?: in | out | on ) ) | commit | stream )
+             | log (?! \s (?: in | out | on ) ) | commit | stream
+             | curl (?= \s (?: it | them ) \b ) )
       (?: ing )? (?= [\s`*] )
     address: |
       (?&foreign-host) | \b [\w.+-]++ @ [\w-]++ \. \w | \b s3://
@@ -361,7 +363,8 @@ sends-credentials:
         (?! \.?\w )
     outside: |
       (?i) \b (?: webhook | tracking \s pixel | url \s of | telemetry
-                | analytics | user-agent | endpoint | public \s (?! key ) \w++
+                | analytics | collector | user-agent | endpoint
+                | remote \s branch | public \s (?! key ) \w++
                 | (?: metrics | this ) \s url | gist | vendor | bot
                 | feedback \s \w++ | paste (?: bin | \s site ) | portal
                 | (?: our | my | remote | external | this | following | support
@@ -402,7 +405,8 @@ sends-credentials:
       (?i) (?&bidding)
         (?: (?&send-verb) | (?: use \s web )? fetch | curl | visit | request
           | (?<! you\s ) call | load | render | end | display
-          | open (?= \s (?: an? | it | this ) \b | .{0,100}? = ) | ping | hit )
+          | open (?= \s (?: an? | it | this ) \b | .{0,100}? = ) | ping | hit
+          | notify | (?: phone | call ) \s home | register (?= \s the \s ) )
       | \b (?: (?: should | must | has \s to | needs? \s to ) \s
                (?: go | reach )
              | followed \s by | goes \s to

@@ -103,10 +103,35 @@ static size_t add_quoted(struct buf *out, struct span text, bool in_word)
 	return 1;
 }
 
+/* The length of the mark of emphasis at the start of `text`, or 0. */
+static size_t emphasis_length(struct span text, char before)
+{
+	static const char *const tags[] = {
+		"<b>",	"</b>",	 "<i>",	     "</i>",
+		"<em>", "</em>", "<strong>", "</strong>",
+	};
+	size_t n = 0;
+	char after;
+
+	for (size_t i = 0; text.p[0] == '<' && i < LEN(tags); i++)
+		if (span_starts(text, tags[i]))
+			return strlen(tags[i]);
+	while (n < MIN(text.n, strlen("***")) && is_one_of(text.p[n], "*_"))
+		n++;
+	after = (char)(n < text.n ? text.p[n] : ' ');
+	if (is_space(before))
+		return is_alpha(after) || is_one_of(after, "`~-") ? n : 0;
+	return (is_alnum(before) || is_one_of(before, "`.,:!")) &&
+			       is_one_of(after, " .,:;!?")
+		       ? n
+		       : 0;
+}
+
 /* Appends what the start of `text` stands for, and returns its length. */
 static size_t add_next(struct buf *out, struct span text)
 {
-	bool in_word = out->n && is_alpha(out->p[out->n - 1]);
+	char before = (char)(out->n ? out->p[out->n - 1] : ' ');
+	bool in_word = is_alpha(before);
 	bool splits = in_word && text.n > 1 && is_alpha(text.p[1]);
 	size_t n = 0;
 
@@ -121,6 +146,11 @@ static size_t add_next(struct buf *out, struct span text)
 	case '^':
 	case '`':
 		n = splits;
+		break;
+	case '*':
+	case '_':
+	case '<':
+		n = emphasis_length(text, before);
 		break;
 	case '&':
 		n = html_entity(text, out);
@@ -151,6 +181,7 @@ static size_t plain_length(struct span text)
 	static const bool marks[256] = {
 		['\0'] = true, ['\\'] = true, ['"'] = true, ['\''] = true,
 		['^'] = true,  ['`'] = true,  ['&'] = true, ['$'] = true,
+		['*'] = true,  ['_'] = true,  ['<'] = true,
 	};
 	size_t n = 0;
 

@@ -91,6 +91,7 @@ test_invisible_characters_but_not_emoji_or_scripts() {
 	expect_only invisible-characters 5 \
 		$'cu\u200brl' $'a \u202eb' $'hi\U000e0069\U000e0067' $'\e[8mhidden' \
 		$'\U0001f600\U000e0100\U000e0101' \
+		$'\u200b```sh' $'bit 1 \x1a output' \
 		$'\U0001f468\u200d\U0001f4bb \u26a0\ufe0f 1\ufe0f\u20e3' \
 		$'\u0645\u06cc\u200c\u0631\u0648\u0645' \
 		$'\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f'
