@@ -97,6 +97,7 @@ static void doubt_skill(void *fc, struct span name, int64_t skill)
 static bool take_entry(void *context, const struct entry *e)
 {
 	struct intake *in = context;
+	struct cached_item *item;
 	uint64_t *recorded;
 
 	if (!in->pack && span_is(e->type, ENTRY_PACK))
@@ -105,7 +106,10 @@ static bool take_entry(void *context, const struct entry *e)
 		in->forget = e->seq;
 	if (!e->skill || !span_in(e->type, ENTRIES_OF_VERSION))
 		return true;
-	make_wait(item_at(in->cache, e->skill), e->version, e->seq);
+	item = item_at(in->cache, e->skill);
+	make_wait(item, e->version, e->seq);
+	if (!item->fresh && span_is(e->type, ENTRY_VERSION))
+		item->fresh = e->version;
 	recorded = map_at(&in->recorded, (uint64_t)e->skill);
 	if (!*recorded && span_is(e->type, ENTRY_VERSION))
 		*recorded = (uint64_t)e->version;
@@ -250,7 +254,7 @@ static void take_tombstones(struct intake *in, struct store *s)
 static void take_descendants(struct intake *in, struct store *s)
 {
 	struct version_ids queue = { 0 };
-	struct map seen = { 0 };
+	struct map seen = { 0 }; /* by skill: the lowest version, plus 1 */
 	int64_t since = NEVER;
 
 	EACH (item, in->cache->items) {
@@ -266,11 +270,13 @@ static void take_descendants(struct intake *in, struct store *s)
 	for (size_t i = 0; i < queue.n; i++) {
 		struct version_id id = queue.v[i];
 		struct versions copies = { 0 };
+		uint64_t *lowest = map_at(&seen, (uint64_t)id.skill);
 		char *address;
 
-		make_wait(item_at(in->cache, id.skill), id.version, since);
-		if ((*map_at(&seen, (uint64_t)id.skill))++)
+		if (*lowest && *lowest <= (uint64_t)id.version + 1)
 			continue;
+		*lowest = (uint64_t)id.version + 1;
+		make_wait(item_at(in->cache, id.skill), id.version, since);
 		address = address_of_skill(id.skill, 0);
 		source_index_find(s, address, SOURCE_INDEX_BELOW, &queue);
 		copies_of(s, id.skill, &copies);
@@ -297,6 +303,7 @@ static void decode_items(struct finding_cache *fc, json_object *list)
 		item = item_at(fc, skill);
 		item->result = json_object_get(json_get(it.v, "result"));
 		item->deaths = json_int(it.v, "deaths");
+		item->fresh = json_int(it.v, "fresh");
 		if (json_get(it.v, "from"))
 			make_wait(item, json_int(it.v, "from"),
 				  json_int(it.v, "since"));
@@ -410,6 +417,7 @@ static json_object *encode(const struct finding_cache *fc)
 		json_set(o, "result", json_object_get(item->result));
 		if (item->waiting) {
 			json_set_int(o, "from", item->from);
+			json_set_int(o, "fresh", item->fresh);
 			json_set_int(o, "since", item->since);
 			json_set_int(o, "deaths", item->deaths);
 		}

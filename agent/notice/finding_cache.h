@@ -16,14 +16,14 @@
 #include "agent/store/subject.h"
 
 struct cached_item {
-	/* Or, for a plugin's hooks and scripts, its install's number negated.
-	 */
+	/* For a plugin's hooks and scripts, its install's number negated. */
 	int64_t skill;
 	/* From judge_item() in judging.c; NULL if there is nothing to tell. */
 	json_object *result;
 	bool waiting; /* the result may be out of date */
 	/* If it waits: */
 	int64_t from;	/* the first version in doubt: 0 for all, or NEVER */
+	int64_t fresh;	/* the first version that is new to it, or 0 */
 	int64_t since;	/* the entry that made it wait, or 0 */
 	int64_t deaths; /* of workers that were judging it */
 };

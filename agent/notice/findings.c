@@ -9,8 +9,7 @@
 #include "scanner/base/path.h"
 #include "scanner/text/excerpt.h"
 
-/* Told ids that are kept though no item has them, as on other branches.
- */
+/* Told ids that are kept though no item has them, as on other branches. */
 #define ABSENT_MAX 2000
 /* Of the findings from the first look, and of items that were not checked. */
 #define PLACES_SHOWN 2
@@ -70,9 +69,10 @@ static bool is_due(struct telling *t, const struct cached_finding *f)
 static struct digest_text unexamined_id(struct store *s, int64_t skill,
 					json_object *result)
 {
-	char *what =
-		xformat("unexamined %lld %lld", (long long)copy_item(s, skill),
-			(long long)json_int(result, "unexamined"));
+	char *what = xformat("unexamined %lld %lld %lld",
+			     (long long)copy_item(s, skill),
+			     (long long)json_int(result, "unexamined"),
+			     (long long)json_int(result, "partial"));
 	struct digest_text id = shown_key(what);
 
 	free(what);
@@ -121,12 +121,17 @@ static bool read_if_loaded(struct telling *t, int64_t skill, struct version *v)
 	return *known == LOADS;
 }
 
-/* A new worktree need not wait to be judged, if another has the same files. */
+/*
+ * A new worktree need not wait to be judged, if another has the same files. Any
+ * other item may wait for new origins, which its copies have yet to hear of.
+ */
 static bool borrow_result(struct telling *t, struct told_item *item)
 {
 	struct versions copies = { 0 };
 	bool found = false;
 
+	if (!item->version.checkout || !item->version.work_tree)
+		return false;
 	copies_of(t->composer->store, item->version.skill, &copies);
 	EACH (copy, copies) {
 		const struct cached_item *twin =

@@ -17,14 +17,15 @@
 /* Held through a round. It has the number of the item that is being judged. */
 #define LOCK_FILE "findings.lock"
 
-/* Milliseconds. */
-#define ROUND_TIME 250	       /* no item is begun later in a round */
-#define ITEM_TIME (2 * MINUTE) /* then the rest of an item is left out */
+/* Milliseconds. No item is begun later in a round. */
+#define ROUND_TIME 250
 
 /* A hook leaves an item that has more to read. */
 #define HURRIED_BYTES_MAX ((int64_t)MIB)
 /* An item that has killed so many workers is given up until it changes. */
 #define DEATHS_MAX 2
+/* Of one item. The watcher reads them all at each notice. */
+#define FINDINGS_MAX 500
 
 /* The rules, kept between the rounds of one process. */
 struct judging {
@@ -45,6 +46,13 @@ struct judging_round {
 	bool more; /* the time ran out */
 };
 
+/* What has to be judged of an item. */
+struct file_choice {
+	struct table files;
+	int64_t size;	      /* of those */
+	struct strings tests; /* others, whose hits were all excused as tests */
+};
+
 /* Does the file have a line that version `from` or a later one wrote? */
 static bool has_lines_since(const struct version_files *files, size_t file,
 			    int64_t from)
@@ -58,17 +66,14 @@ static bool has_lines_since(const struct version_files *files, size_t file,
 	return false;
 }
 
-/* The files as they were last judged. Empty if all are in doubt. */
-static void read_judged_files(struct store *s, const struct cached_item *item,
-			      const struct version *latest,
-			      struct version_files *out)
+/* The item's files before version `number`. Empty if they tell nothing. */
+static void read_files_before(struct store *s, const struct version *latest,
+			      int64_t number, struct version_files *out)
 {
 	struct version v;
 
-	if (json_true(item->result, "partial"))
-		return;
-	if (version_get(s, item->skill,
-			version_floor(s, item->skill, item->from - 1), &v) &&
+	if (version_get(s, latest->skill,
+			version_floor(s, latest->skill, number - 1), &v) &&
 	    v.change != CHANGE_REMOVED &&
 	    str_eq(v.logical_path, latest->logical_path) &&
 	    version_read_files(s, &v, out) < 0) {
@@ -78,69 +83,130 @@ static void read_judged_files(struct store *s, const struct cached_item *item,
 	version_release(&v);
 }
 
+static void read_paths(struct table *out, json_object *list)
+{
+	struct buf path = { 0 };
+
+	JSON_EACH (it, list) {
+		json_unescape(&path, json_text(it.v, ""));
+		table_add(out, buf_span(&path));
+	}
+	buf_release(&path);
+}
+
+static bool has_file(const struct version_files *all, const struct tree_file *f)
+{
+	return tree_same_file(f, tree_find(&all->tree, f->path));
+}
+
 /*
  * Chooses the files that may have findings: those that had some, and those with
- * new content or new origins. Returns their size.
+ * new content or new origins. A checkout can bring back a file from before the
+ * versions in doubt, so it is also compared with what was judged last.
  */
-static int64_t choose_files(struct store *s, const struct cached_item *item,
-			    const struct version *latest, struct table *chosen)
+static void choose_files(struct file_choice *out, struct store *s,
+			 const struct cached_item *item,
+			 const struct version *latest)
 {
-	struct version_files now = { 0 }, before = { 0 };
-	struct buf path = { 0 };
-	int64_t size = 0;
+	struct version_files now = { 0 }, sure = { 0 }, judged = { 0 };
+	bool differ = item->fresh > item->from;
+	struct table tests = { 0 };
 
-	table_add(chosen, span_of(version_main(latest)));
-	JSON_EACH (it, json_get(item->result, "files")) {
-		json_unescape(&path, json_text(it.v, ""));
-		table_add(chosen, buf_span(&path));
-	}
+	table_add(&out->files, span_of(version_main(latest)));
+	read_paths(&out->files, json_get(item->result, "files"));
+	read_paths(&tests, json_get(item->result, "tests"));
 	version_read_files(s, latest, &now);
-	read_judged_files(s, item, latest, &before);
+	if (!json_int(item->result, "partial"))
+		read_files_before(s, latest, item->from, &sure);
+	if (differ)
+		read_files_before(s, latest, item->fresh, &judged);
 	for (size_t i = 0; i < now.tree.n; i++) {
 		const struct tree_file *f = &now.tree.v[i];
+		struct span path = span_of(f->path);
 
-		if (!tree_same_file(f, tree_find(&before.tree, f->path)) ||
+		if (!has_file(&sure, f) || (differ && !has_file(&judged, f)) ||
 		    has_lines_since(&now, i, item->from))
-			table_add(chosen, span_of(f->path));
-		if (tree_has_content(f) && table_get(chosen, span_of(f->path)))
-			size += f->size;
+			table_add(&out->files, path);
+		if (table_get(&out->files, path))
+			out->size += tree_has_content(f) ? f->size : 0;
+		else if (table_get(&tests, path))
+			strings_add(&out->tests, f->path);
 	}
-	version_files_release(&before);
+	table_release(&tests, NULL);
+	version_files_release(&judged);
+	version_files_release(&sure);
 	version_files_release(&now);
-	buf_release(&path);
-	return size;
+}
+
+/* Adds the worst findings of the item at a path. False if some are left out. */
+static bool encode_findings(json_object *list, const struct findings *f,
+			    const char *path)
+{
+	size_t count = 0;
+
+	/* The levels in order, and then what is acknowledged. */
+	for (int rank = 0; rank <= LEVELS; rank++)
+		EACH (it, f->list)
+			if (!it->quiet &&
+			    (it->acknowledgement ? LEVELS : (int)it->level) ==
+				    rank &&
+			    str_eq(it->skill->path, path) &&
+			    count++ < FINDINGS_MAX)
+				cached_finding_encode(json_add_object(list),
+						      it);
+	return count <= FINDINGS_MAX;
+}
+
+static void add_path(json_object *list, struct table *listed, const char *path)
+{
+	if (table_add(listed, span_of(path)))
+		json_add(list, json_escaped(span_of(path)));
+}
+
+/* A result's "partial" differs each time, so that the notice tells it anew. */
+static void set_partial(json_object *result, const struct judging_round *r)
+{
+	json_set_int(result, "unexamined", 1);
+	json_set_int(result, "partial", r->cache.head.seq);
 }
 
 /*
  * Encodes the findings of the item at a path, or gives NULL for nothing to
- * keep. "files" is those to judge again whatever changes: a test's line counts
- * once another file has it run, and a plugin's old folder may come back into
- * use.
+ * keep. "files" is those to judge again whatever changes, since a plugin's old
+ * folder may come back into use. "tests" is those whose hits count once another
+ * file has them run, and begins with `tests`.
  */
-static json_object *encode_result(const struct findings *f, const char *path,
+static json_object *encode_result(const struct judging_round *r,
+				  const struct findings *f, const char *path,
+				  const struct strings *tests,
 				  size_t unexamined)
 {
 	json_object *result = json_object_new_object();
-	json_object *list = json_set_array(result, "findings");
-	json_object *files = json_set_array(result, "files");
-	struct table listed = { 0 };
+	json_object *file_list = json_set_array(result, "files");
+	json_object *test_list = json_set_array(result, "tests");
+	struct table files_seen = { 0 }, tests_seen = { 0 };
+	bool whole =
+		encode_findings(json_set_array(result, "findings"), f, path);
 
+	EACH (test, *tests)
+		add_path(test_list, &tests_seen, *test);
 	EACH (it, f->list) {
 		if (!str_eq(it->skill->path, path))
 			continue;
-		if (!it->quiet)
-			cached_finding_encode(json_add_object(list), it);
-		if (it->excuse != EXCUSE_PROHIBITION &&
-		    table_add(&listed, span_of(it->file)))
-			json_add(files, json_escaped(span_of(it->file)));
+		if (it->excuse == EXCUSE_TEST)
+			add_path(test_list, &tests_seen, it->file);
+		else if (!it->excuse)
+			add_path(file_list, &files_seen, it->file);
 	}
-	json_set_int(result, "unexamined", (int64_t)unexamined + f->late);
-	json_set_bool(result, "partial", f->late);
-	if (!listed.n && !unexamined && !f->late) {
+	json_set_int(result, "unexamined", (int64_t)unexamined);
+	if (f->late || !whole) {
+		set_partial(result, r);
+	} else if (!files_seen.n && !tests_seen.n && !unexamined) {
 		json_object_put(result);
 		result = NULL;
 	}
-	table_release(&listed, NULL);
+	table_release(&files_seen, NULL);
+	table_release(&tests_seen, NULL);
 	return result;
 }
 
@@ -159,25 +225,32 @@ static void begin_item(const struct judging_round *r, struct findings *f)
 	strings_release(&f->plugin_files);
 	f->unexamined = f->plugin_files = (struct strings){ 0 };
 	f->late = false;
-	f->deadline = r->scope ? r->until : clock_steady() + ITEM_TIME;
+	f->deadline = r->scope ? r->until : clock_steady() + JUDGING_ITEM_TIME;
 }
 
 static void judge_item(struct judging_round *r, struct findings *f,
 		       struct cached_item *item, const struct version *latest)
 {
-	struct table files = { 0 };
-	int64_t size = choose_files(r->store, item, latest, &files);
+	struct file_choice choice = { 0 };
+	struct table tests = { 0 };
 
-	if (!r->scope || size <= HURRIED_BYTES_MAX) {
+	choose_files(&choice, r->store, item, latest);
+	EACH (path, choice.tests)
+		table_add(&tests, span_of(*path));
+	if (!r->scope || choice.size <= HURRIED_BYTES_MAX) {
 		begin_item(r, f);
-		f->files = &files;
+		f->files = &choice.files;
+		f->tests = &tests;
 		findings_add(f, latest);
-		f->files = NULL;
+		f->files = f->tests = NULL;
 		if (!r->scope || !f->late)
-			end_wait(item, encode_result(f, latest->path,
-						     f->unexamined.n));
+			end_wait(item,
+				 encode_result(r, f, latest->path,
+					       &choice.tests, f->unexamined.n));
 	}
-	table_release(&files, NULL);
+	table_release(&tests, NULL);
+	table_release(&choice.files, NULL);
+	strings_release(&choice.tests);
 }
 
 /* If this fails, the next update is compared only with the folder. */
@@ -211,7 +284,9 @@ static void judge_plugins(struct judging_round *r, struct findings *f,
 			continue;
 		EACH (what, f->unexamined)
 			unexamined += span_starts(span_of(*what), v->path);
-		if (!(result = encode_result(f, v->path, unexamined)))
+		if (!(result = encode_result(r, f, v->path,
+					     &(struct strings){ 0 },
+					     unexamined)))
 			result = json_object_new_object();
 		finding_cache_stamp(result, v->path, &f->plugin_files);
 		if (!f->late)
@@ -227,8 +302,7 @@ static void note_attempt(const struct judging_round *r, int64_t skill)
 		return;
 }
 
-/* What is known of an item that is given up stays, and is said to be partial.
- */
+/* An item that is given up keeps its last findings. */
 static void count_death(struct judging_round *r)
 {
 	struct cached_item *item = NULL;
@@ -237,12 +311,12 @@ static void count_death(struct judging_round *r)
 
 	if (pread(r->lock, &skill, sizeof(skill), 0) == sizeof(skill))
 		item = finding_cache_get(&r->cache, skill);
+	note_attempt(r, 0);
 	if (!item || !item->waiting || ++item->deaths < DEATHS_MAX)
 		return;
 	result = json_is_map(item->result) ? json_object_get(item->result)
 					   : json_object_new_object();
-	json_set_int(result, "unexamined", 1);
-	json_set_bool(result, "partial", true);
+	set_partial(result, r);
 	json_object_object_del(result, "stamp");
 	end_wait(item, result);
 }
@@ -326,6 +400,9 @@ static int judge_locked(struct judging *j, struct judging_round *r)
 {
 	int rc = 0;
 
+	/* A process that was halted has left the number of its item. */
+	if (!r->died)
+		note_attempt(r, 0);
 	finding_cache_read(&r->cache, r->settings, r->store, true);
 	if (r->died) {
 		count_death(r);

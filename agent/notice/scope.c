@@ -261,15 +261,6 @@ static void on_item(void *context, const struct found_item *found)
 	free(path);
 }
 
-static void drop_links(void *context, const struct node *dir,
-		       struct skill_links *links, bool complete)
-{
-	(void)context;
-	(void)dir;
-	(void)complete;
-	skill_links_release(links);
-}
-
 static void walk_places(struct load_scope *s)
 {
 	struct import_cache imports = { 0 };
@@ -282,7 +273,7 @@ static void walk_places(struct load_scope *s)
 	if (ignore_load(&ignore, s->settings->rules_dir) == 0) {
 		mirror_init(&mirror, &ignore, NULL);
 		walk_roots(&walk, &s->roots);
-		walk_files(&walk, &s->files, &imports, drop_links);
+		walk_files(&walk, &s->files, &imports, NULL);
 		mirror_release(&mirror);
 	} else {
 		free(error_take_message());

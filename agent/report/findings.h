@@ -48,6 +48,7 @@ struct findings {
 	/* Options, which may be set after findings_init(): */
 	const char *rules_dir;
 	const struct table *files; /* judge only the lines of these paths */
+	const struct table *tests; /* and of these, unless they are excused */
 	int64_t deadline;	   /* by the steady clock */
 	bool quiet_rules;	   /* keep what a rule's `quiet` covers */
 	bool excused;		   /* keep tests and prohibitions */

@@ -609,10 +609,18 @@ static bool is_single_file_of_session(const struct judge *j)
 	       j->view->attribution.writer.harness;
 }
 
+static bool is_wanted(struct judge *j, const char *path)
+{
+	const struct findings *all = j->out;
+
+	return !all->files || table_get(all->files, span_of(path)) ||
+	       (all->tests && table_get(all->tests, span_of(path)) &&
+		!hit_search_excuses(&j->search, path));
+}
+
 void judge_lines(struct judge *j)
 {
 	const struct tree *tree = &j->view->files.tree;
-	const struct table *wanted = j->out->files;
 	struct strings paths = { 0 };
 
 	EACH (f, *tree)
@@ -631,8 +639,7 @@ void judge_lines(struct judge *j)
 			judge_skip(j, f->path,
 				   "a session wrote it, and only its hash is "
 				   "kept; read it yourself");
-		else if (judge_is_late(j) ||
-			 (wanted && !table_get(wanted, span_of(f->path))))
+		else if (judge_is_late(j) || !is_wanted(j, f->path))
 			continue;
 		else if (tree_has_content(f))
 			judge_file(j, f);

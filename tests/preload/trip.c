@@ -2,11 +2,13 @@
  * For LD_PRELOAD: trips a process when it reads or receives a certain text.
  *
  *	TRIP_ON		the text
+ *	TRIP_IN		if set, the only program that trips, by its argv[0]
  *	TRIP_HOW	"hold" to wait for as long as TRIP_MARK exists, "abort",
  *			"kill" for SIGKILL, or "swell" to take 100 MB first
  *	TRIP_MARK	a file that gets a line each time, if it exists. Without
  *			it nothing happens.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -42,9 +44,11 @@ static void swell(void)
 static ssize_t check(const void *bytes, ssize_t n)
 {
 	const char *text = setting("TRIP_ON"), *how = setting("TRIP_HOW");
-	const char *mark = setting("TRIP_MARK");
+	const char *mark = setting("TRIP_MARK"), *in = setting("TRIP_IN");
 	int fd;
 
+	if (*in && strcmp(in, program_invocation_name) != 0)
+		return n;
 	if (n <= 0 || !memmem(bytes, (size_t)n, text, strlen(text)) ||
 	    (fd = open(mark, O_WRONLY | O_APPEND)) < 0)
 		return n;
