@@ -418,6 +418,16 @@ test_a_spoilt_cache_is_made_anew() {
 	done
 }
 
+test_the_cache_of_a_replaced_store_is_not_believed() {
+	begin
+	rm "$STORE"*
+	mv "$CACHE" ~/before
+	poison
+	run 0 sync
+	mv ~/before "$CACHE"
+	expect_in "$(notice)" "$FINDING"
+}
+
 test_the_watcher_judges_unasked() {
 	watch_demo
 	echo "$PIPE" >>"$FILE"
