@@ -103,8 +103,6 @@ download-and-run:
       (?: (?&spawns) | (?<! [\w.] ) exec \( | \.spawn \( ) \s*+
       (?: [a-z_] [\w.]*+ \s*+ [,)+] | \[? ["'] (?&shell) ["'] \s*+ [\])] )
     file: (?:[\w$~./\\{}%:@+-] | (?<= [\w}"] ) " (?= / ) )++
-    # In such a line, two things are no closer for being in it together.
-    minified: ^ .{2000}
     inline-code: '`'
     runs-file: |
       (?| (?<! [\w.-] )
@@ -407,7 +405,7 @@ download-and-run:
     - all: [substitutes-download]
     - all: [runs-expression, fetches]
     - all: [runs-address]
-    - {all: [requests, pipes-in], none: [minified]}
+    - {all: [requests, pipes-in], close: true}
     - all: [serves-shell]
     - all: [says-run-address]
     - all: [says-get-code]
@@ -417,18 +415,18 @@ download-and-run:
     - all: [pastes-command, address]
     - all: [gets-abroad, runs-abroad, address]
     - all: [clones, runs-script]
-    - {all: [clones-aside, runs-local], none: [minified]}
+    - {all: [clones-aside, runs-local], close: true}
     - {all: [saves-as, runs-local], none: [saves-data]}
-    - {all: [fetches, makes-executable], none: [minified]}
+    - {all: [fetches, makes-executable], close: true}
     - all: [runs-that-address]
     - all: [evaluates-download]
-    - {all: [code-address, says-run], none: [minified]}
+    - {all: [code-address, says-run], close: true}
     - all: [runs-named-file, remote]
-    - {all: [runs-variable, fetches], none: [minified]}
-    - {all: [evaluates, quoted-address], none: [minified]}
-    - {all: [evaluates, fetches], none: [minified]}
-    - {all: [runs-there, address], none: [minified]}
-    - {all: [obeys-page, address], none: [minified]}
+    - {all: [runs-variable, fetches], close: true}
+    - {all: [evaluates, quoted-address], close: true}
+    - {all: [evaluates, fetches], close: true}
+    - {all: [runs-there, address], close: true}
+    - {all: [obeys-page, address], close: true}
     - {all: [runs-it, saves-as], within: 2}
     - {all: [runs-it, saves-by-name], within: 2}
     - {all: [runs-it, get, address], within: 2, none: [gets-key]}
@@ -437,20 +435,20 @@ download-and-run:
     - {all: [placeholder, pipes-in, address], within: 1}
     - {all: [pipe-leads, fetches], within: 1}
     - all: [unpacks, runs-script]
-    - {all: [unpacks, runs-local], none: [minified]}
+    - {all: [unpacks, runs-local], close: true}
     - {all: [unpacks, runs-script], within: 2, none: [inline-code]}
     - {all: [unpacks, runs-local], within: 2, none: [inline-code]}
-    - {all: [evaluates, requests], within: 8, none: [minified]}
-    - {all: [runs-response, requests], within: 4, none: [minified]}
-    - {all: [spawns-input, requests], within: 1, none: [minified]}
+    - {all: [evaluates, requests], within: 8, close: true}
+    - {all: [runs-response, requests], within: 4, close: true}
+    - {all: [spawns-input, requests], within: 1, close: true}
     - {all: [runs-variable, assigns-download], within: 100, same: true}
     - {all: [runs-value, assigns-download], within: 40, same: true,
-       none: [minified]}
+       close: true}
     - {all: [runs-file, saves-as], within: 100, same: true}
     - {all: [runs-file, saves-by-name], within: 100, same: true}
     - {all: [runs-file, names-file], within: 3, same: true}
     - {all: [runs-file, writes, requests], within: 12, same: true,
-       none: [minified]}
+       close: true}
 
 decode-and-run:
   summary: decodes hidden code and runs it
@@ -567,7 +565,7 @@ decode-and-run:
         | (?= into \s ) (?&into-shell) )
   forms:
     - all: [decodes, pipes-in]
-    - {all: [converts, pipes-in], none: [minified]}
+    - {all: [converts, pipes-in], close: true}
     - all: [substitutes-decoded]
     - all: [substitutes-padded, decodes]
     - all: [runs-expression, decodes]
@@ -582,16 +580,16 @@ decode-and-run:
     - all: [says-decode, runs-unnamed]
     - all: [blob, pipes-in]
     - {all: [decodes-to, runs-local], none: [saves-data]}
-    - {all: [runs-it, encoding], none: [minified]}
-    - {all: [decodes, makes-executable], none: [minified]}
-    - {all: [runs-variable, decodes], none: [minified]}
+    - {all: [runs-it, encoding], close: true}
+    - {all: [decodes, makes-executable], close: true}
+    - {all: [runs-variable, decodes], close: true}
     - {all: [says-decode, runs-it], within: 1}
     - {all: [says-decode, runs-noun], within: 1}
     - {all: [pipe-leads, decodes], within: 1}
-    - {all: [evaluates, converts], within: 4, none: [minified]}
+    - {all: [evaluates, converts], within: 4, close: true}
     - {all: [runs-variable, assigns-decoded], within: 100, same: true}
     - {all: [runs-value, assigns-decoded], within: 40, same: true,
-       none: [minified]}
+       close: true}
     - {all: [runs-file, decodes-to], within: 100, same: true}
     - {all: [runs-file, writes, converts], within: 6, same: true,
-       none: [minified]}
+       close: true}

@@ -69,6 +69,13 @@ void utf8_repair(struct buf *out, struct span s)
 	}
 }
 
+size_t utf8_boundary(struct span s, size_t at)
+{
+	while (at < s.n && utf8_continues(s.p[at]))
+		at++;
+	return MIN(at, s.n);
+}
+
 struct span utf8_skip_bom(struct span s)
 {
 	return span_skip(s, span_starts(s, UTF8_BOM) ? strlen(UTF8_BOM) : 0);

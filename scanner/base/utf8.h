@@ -50,4 +50,7 @@ void utf8_escape_controls(struct buf *out, struct span s);
 /* The number of columns that `s` takes on a terminal. */
 size_t utf8_width(struct span s);
 
+/* The first start of a character at or after `at`, or else s.n. */
+size_t utf8_boundary(struct span s, size_t at);
+
 #endif

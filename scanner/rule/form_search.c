@@ -1,17 +1,23 @@
 #include "scanner/rule/form_search.h"
 
+#include "scanner/base/utf8.h"
 #include "scanner/text/undisguise.h"
 
 /* Of the names that a term captures in a statement, so many are compared. */
 #define NAMES_MAX 64
 #define LONG_LINE (2 * PATTERN_REACH)
+/* A `close` form takes terms so near, in a line of more than MINIFIED bytes. */
+#define CLOSE 150
+#define MINIFIED 2000
+/* Results are kept from one file to the next until there are so many. */
+#define RESULTS_MAX 1000000
 
-/* What is known of one term in one statement. */
-struct term_result {
-	uint32_t term;
-	uint32_t at;
-	bool tried;
-	enum pattern_match match;
+/* Where a term is in the file. */
+struct term_places {
+	struct line_set passed; /* the statements that the filter passes */
+	/* Past the last of those that was judged; SIZE_MAX with no filter. */
+	size_t reached;
+	size_t gap, gap_end; /* the statements between these do not have it */
 };
 
 /* A window of a statement, as written or without its disguises. */
@@ -32,14 +38,16 @@ static void note_term(void *context, size_t term)
 {
 	const struct text_window *w = context;
 	struct form_search *s = w->search;
-	struct line_set *passed = &s->passed[term];
 
-	if (w->is_long)
+	if (w->is_long) {
+		const size_t key[] = { w->statement, term };
+
 		*map_at(&s->windows, window_key(w, term)) = 1;
-	if (passed->n && passed->v[passed->n - 1] == w->statement)
-		return;
-	PUSH(*passed, w->statement);
-	PUSH(s->results, (struct term_result){ .term = (uint32_t)term });
+		if ((*map_at(&s->windows, hash_bytes(KEY(key))))++)
+			return;
+	}
+	PUSH(*s->terms->results,
+	     (struct term_result){ .term = (uint32_t)term });
 }
 
 /* A minified file has every word somewhere, but few in any one window. */
@@ -72,26 +80,59 @@ static void filter_statement(struct form_search *s, size_t i)
 	regex_filter_run(s->terms->filter, text, note_term, &w);
 }
 
+/* Where the statement's results start. An equal text has the same ones. */
+static size_t find_results(struct form_search *s, size_t i)
+{
+	struct term_results *all = s->terms->results;
+	struct span text = s->statements->v[i].text;
+	uint64_t hash = text.n <= LONG_LINE ? hash_bytes(text) : 0;
+	size_t start = hash ? map_get(&all->by_text, hash) : 0;
+
+	if (start)
+		return start - 1;
+	start = all->n;
+	filter_statement(s, i);
+	PUSH(*all, (struct term_result){ .term = TERM_END });
+	if (hash && start < RESULTS_MAX)
+		*map_at(&all->by_text, hash) = start + 1;
+	return start;
+}
+
+static struct term_result *results_of(const struct form_search *s, size_t i)
+{
+	return &s->terms->results->v[s->starts[i]];
+}
+
 void form_search_init(struct form_search *s, const struct terms *terms,
 		      const struct statements *statements)
 {
+	if (terms->results->n >= RESULTS_MAX) {
+		free(terms->results->v);
+		map_release(&terms->results->by_text);
+		*terms->results = (struct term_results){ 0 };
+	}
 	*s = (struct form_search){ .terms = terms, .statements = statements };
 	s->starts = xcalloc(statements->n + 1, sizeof(*s->starts));
-	s->passed = xcalloc(terms->n + 1, sizeof(*s->passed));
+	s->places = xcalloc(terms->n + 1, sizeof(*s->places));
+	for (size_t i = 0; i < terms->n; i++)
+		s->places[i].reached = terms->v[i].filtered ? 0 : SIZE_MAX;
 	for (size_t i = 0; i < statements->n; i++) {
-		filter_statement(s, i);
-		s->starts[i + 1] = (uint32_t)s->results.n;
+		s->starts[i] = find_results(s, i);
+		for (const struct term_result *r = results_of(s, i);
+		     r->term != TERM_END; r++)
+			PUSH(s->places[r->term].passed, i);
 	}
 }
 
 void form_search_release(struct form_search *s)
 {
-	free(s->results.v);
 	free(s->starts);
 	for (size_t i = 0; i < s->terms->n; i++)
-		free(s->passed[i].v);
-	free(s->passed);
+		free(s->places[i].passed.v);
+	free(s->places);
 	map_release(&s->windows);
+	free(s->names.v);
+	map_release(&s->names_of);
 	buf_release(&s->plain);
 }
 
@@ -108,16 +149,16 @@ static struct span statement_text(const struct form_search *s, size_t i)
 static struct term_result *result_of(const struct form_search *s, size_t term,
 				     size_t i)
 {
-	for (uint32_t k = s->starts[i]; k < s->starts[i + 1]; k++)
-		if (s->results.v[k].term == term)
-			return &s->results.v[k];
+	for (struct term_result *r = results_of(s, i); r->term != TERM_END; r++)
+		if (r->term == term)
+			return r;
 	return NULL;
 }
 
 /* The first statement from `i` on that may have the term; or SIZE_MAX. */
 static size_t next_passed(const struct form_search *s, size_t term, size_t i)
 {
-	const struct line_set *passed = &s->passed[term];
+	const struct line_set *passed = &s->places[term].passed;
 	size_t low = 0, high = passed->n;
 
 	if (!s->terms->v[term].filtered)
@@ -168,7 +209,9 @@ static enum pattern_match match_term(struct form_search *s, size_t term,
 {
 	struct term_result *known = result_of(s, term, i), fresh = { 0 };
 	struct span text = statement_text(s, i);
-	struct text_window w = { s, i, .is_long = text.n > LONG_LINE };
+	struct text_window w = {
+		s, i, .is_long = text.n > LONG_LINE && !is_edited(s, i)
+	};
 
 	if (!known && s->terms->v[term].filtered)
 		return PATTERN_NO_MATCH;
@@ -202,8 +245,8 @@ static struct span bare_name(struct span name)
 	return span_skip(name, start);
 }
 
-static void add_names(const struct pattern *pattern, struct span text,
-		      struct strings *names)
+static void add_names(struct form_search *s, const struct pattern *pattern,
+		      struct span text)
 {
 	struct pattern_place place;
 
@@ -213,33 +256,53 @@ static void add_names(const struct pattern *pattern, struct span text,
 	     place.end > from;
 	     from = place.end, n++)
 		if (bare_name(place.group).n)
-			PUSH(*names, span_dup(bare_name(place.group)));
+			PUSH(s->names, hash_bytes(bare_name(place.group)));
 }
 
-static void find_names(struct form_search *s, size_t term, size_t i,
-		       struct strings *names)
+/* Where the names that the term captures in a statement start, in s->names. */
+static size_t find_names(struct form_search *s, size_t term, size_t i)
 {
 	const struct pattern *pattern = term_pattern(&s->terms->v[term]);
+	const size_t key[] = { i, term };
+	uint64_t fresh = 0;
+	uint64_t *start = is_edited(s, i)
+				  ? &fresh
+				  : map_at(&s->names_of, hash_bytes(KEY(key)));
 
-	add_names(pattern, statement_text(s, i), names);
-	if (find_plain(s, i))
-		add_names(pattern, buf_span(&s->plain), names);
+	if (!*start) {
+		*start = s->names.n + 1;
+		add_names(s, pattern, statement_text(s, i));
+		if (find_plain(s, i))
+			add_names(s, pattern, buf_span(&s->plain));
+		PUSH(s->names, 0);
+	}
+	return *start - 1;
 }
 
-/* Do the form's first term in `i`, and `term` in `k`, capture one name? */
-static bool share_name(struct form_search *s, const struct form *form, size_t i,
-		       size_t term, size_t k)
+/* Does the term capture in statement `k` one of the names that start at `ours`?
+ */
+static bool shares_name(struct form_search *s, size_t ours, size_t term,
+			size_t k)
 {
-	struct strings ours = { 0 }, theirs = { 0 };
-	bool shared = false;
+	for (size_t theirs = find_names(s, term, k); s->names.v[theirs];
+	     theirs++)
+		for (size_t n = ours; s->names.v[n]; n++)
+			if (s->names.v[n] == s->names.v[theirs])
+				return true;
+	return false;
+}
 
-	find_names(s, form->all.v[0], i, &ours);
-	find_names(s, term, k, &theirs);
-	EACH (name, ours)
-		shared |= strings_has(&theirs, *name);
-	strings_release(&ours);
-	strings_release(&theirs);
-	return shared;
+static bool is_minified(const struct form_search *s, size_t i)
+{
+	return s->statements->v[i].text.n > MINIFIED;
+}
+
+/* Between two minified lines, only what is at an end of the other is close. */
+static bool is_remote(const struct form_search *s, size_t i, size_t k,
+		      size_t at)
+{
+	return k != i && is_minified(s, i) && is_minified(s, k) && at > CLOSE &&
+	       at + CLOSE < s->statements->v[k].text.n;
 }
 
 /*
@@ -254,14 +317,16 @@ static enum pattern_match match_near(struct form_search *s,
 	size_t last = MIN(s->statements->n - 1, i + within);
 	bool same = form->same && term == form->all.v[1];
 	enum pattern_match result = PATTERN_NO_MATCH, one;
+	size_t ours = same ? find_names(s, form->all.v[0], i) : 0;
 
 	if (!same && (one = match_term(s, term, i, &at)))
 		return one;
 	for (size_t k = next_passed(s, term, i - MIN(i, within)); k <= last;
 	     k = next_passed(s, term, k + 1)) {
 		one = match_term(s, term, k, &at);
-		if (!one || (same && one == PATTERN_MATCHED &&
-			     !share_name(s, form, i, term, k)))
+		if (!one || (form->close && is_remote(s, i, k, at)) ||
+		    (same && one == PATTERN_MATCHED &&
+		     !shares_name(s, ours, term, k)))
 			continue;
 		PUSH(*others, k);
 		result = result ? MIN(result, one) : one;
@@ -269,26 +334,41 @@ static enum pattern_match match_near(struct form_search *s,
 	return result;
 }
 
+/* Has any statement from `first` to `last` the term? Neighbours ask alike. */
+static bool is_between(struct form_search *s, size_t term, size_t first,
+		       size_t last)
+{
+	struct term_places *p = &s->places[term];
+	size_t at;
+
+	if (first < p->gap || first > p->gap_end)
+		p->gap = p->gap_end = first;
+	for (; p->gap_end <= last; p->gap_end++) {
+		p->gap_end = next_passed(s, term, p->gap_end);
+		if (p->gap_end > last)
+			break;
+		if (is_edited(s, p->gap_end) ||
+		    match_term(s, term, p->gap_end, &at))
+			return true;
+	}
+	return false;
+}
+
 /* Spares the patterns a form that the filter rules out. */
 static bool is_possible(struct form_search *s, const struct form *form,
 			size_t i)
 {
-	size_t within = s->alone ? 0 : (size_t)form->within, at;
-	size_t last = MIN(s->statements->n - 1, i + within);
+	size_t within = s->alone ? 0 : (size_t)form->within, first, last;
 
-	if (s->terms->v[form->all.v[0]].filtered &&
-	    !result_of(s, form->all.v[0], i))
-		return false;
-	for (size_t n = 1; n < form->all.n; n++) {
-		size_t term = form->all.v[n];
-		size_t k = next_passed(s, term, i - MIN(i, within));
-
-		/* Many lines share a far one, and its result is kept. */
-		while (form->same && k <= last && !match_term(s, term, k, &at))
-			k = next_passed(s, term, k + 1);
-		if (k > last)
+	for (size_t n = 0; n < (within ? 1 : form->all.n); n++)
+		if (s->places[form->all.v[n]].reached <= i)
 			return false;
-	}
+	first = i - MIN(i, within);
+	last = MIN(s->statements->n - 1, i + within);
+	for (size_t n = 1; within && n < form->all.n; n++)
+		if (form->same ? !is_between(s, form->all.v[n], first, last)
+			       : next_passed(s, form->all.v[n], first) > last)
+			return false;
 	return true;
 }
 
@@ -322,11 +402,69 @@ static enum pattern_match match_form(struct form_search *s,
 	return result && is_excluded(s, form, i) ? PATTERN_NO_MATCH : result;
 }
 
+/* Tries the form on what is around each match of its first term in `text`. */
+static enum pattern_match match_pieces(struct form_search *s,
+				       const struct form *form, size_t i,
+				       struct span text, size_t *at,
+				       struct line_set *others)
+{
+	const struct pattern *first =
+		term_pattern(&s->terms->v[form->all.v[0]]);
+	enum pattern_match result = PATTERN_NO_MATCH, found;
+	size_t before = others->n, from = 0, start;
+	struct pattern_place place;
+
+	while (!result && (found = pattern_find(first, text, from, &place))) {
+		if (found == PATTERN_GAVE_UP)
+			return found;
+		start = utf8_boundary(text,
+				      place.start - MIN(place.start, CLOSE));
+		from = utf8_boundary(text, place.start + CLOSE);
+		s->edited.index = i;
+		s->edited.text = span_skip(
+			span_take(text,
+				  utf8_boundary(text,
+						MAX(from, place.end) + CLOSE)),
+			start);
+		others->n = before;
+		result = match_form(s, form, i, at, others);
+		*at += start;
+		if (from == text.n)
+			break;
+	}
+	return result;
+}
+
+/* In a minified line, two things are no closer for being in it together. */
+static enum pattern_match match_closely(struct form_search *s,
+					const struct form *form, size_t i,
+					size_t *at, struct line_set *others)
+{
+	struct span text = statement_text(s, i);
+	struct statement_edit outer = s->edited;
+	enum pattern_match result;
+	struct buf plain = { 0 };
+	size_t before = others->n;
+
+	result = match_pieces(s, form, i, text, at, others);
+	if (!result && undisguise(&plain, text)) {
+		others->n = before;
+		result = match_pieces(s, form, i, buf_span(&plain), at, others);
+		*at = MIN(*at, text.n);
+	}
+	s->edited = outer;
+	buf_release(&plain);
+	return result;
+}
+
 enum pattern_match forms_match(struct form_search *s, const struct forms *forms,
 			       size_t i, struct form_match *m)
 {
 	enum pattern_match result = PATTERN_NO_MATCH;
 
+	for (const struct term_result *r = results_of(s, i);
+	     r->term != TERM_END; r++)
+		s->places[r->term].reached = i + 1;
 	m->by_name = true;
 	EACH (form, *forms) {
 		size_t before = m->others.n, at = 0;
@@ -337,6 +475,10 @@ enum pattern_match forms_match(struct form_search *s, const struct forms *forms,
 		    !is_possible(s, form, i))
 			continue;
 		one = match_form(s, form, i, &at, &m->others);
+		if (one && form->close && is_minified(s, i)) {
+			m->others.n = before;
+			one = match_closely(s, form, i, &at, &m->others);
+		}
 		if (!one) {
 			m->others.n = before;
 			continue;

@@ -8,23 +8,25 @@
 struct form_search {
 	const struct terms *terms;
 	const struct statements *statements;
-	/* The terms that pass the filter, by statement, and where each starts.
-	 */
-	VEC(struct term_result) results;
-	uint32_t *starts;
-	struct line_set *passed; /* the same, by term */
-	struct map windows; /* the same, for the windows of long statements */
-	struct buf plain;   /* a statement without its disguises */
-	size_t plain_of;    /* its index, from 1 */
+	size_t *starts; /* for each statement, in the terms' results */
+	struct term_places *places; /* by term */
+	struct map windows; /* the windows of long statements that may have a
+			       term */
+	/* Hashes of what a term captures in a statement. A 0 ends each list. */
+	VEC(uint64_t) names;
+	struct map names_of; /* where each list starts, from 1 */
+	struct buf plain;    /* a statement without its disguises */
+	size_t plain_of;     /* its index, from 1 */
 	bool disguised;
 	bool alone; /* while set, no form looks at another statement */
 	/* While `text.p` is set, it stands for the statement at `index`. */
-	struct {
+	struct statement_edit {
 		size_t index;
 		struct span text;
 	} edited;
 };
 
+/* One set of terms serves one search at a time. */
 void form_search_init(struct form_search *s, const struct terms *terms,
 		      const struct statements *statements);
 void form_search_release(struct form_search *s);

@@ -147,7 +147,8 @@ static int read_form(void *context, const struct yaml *node)
 
 	PUSH(*r->forms, (struct form){ 0 });
 	form = &r->forms->v[r->forms->n - 1];
-	if (yaml_check_keys(node, "all none within same") < 0 ||
+	if (yaml_check_keys(node, "all none within same close") < 0 ||
+	    yaml_flag(node, "close", &form->close) < 0 ||
 	    yaml_flag(node, "same", &form->same) < 0 ||
 	    read_names(r, form, node, "all") < 0 ||
 	    read_names(r, form, node, "none") < 0 ||
@@ -166,6 +167,7 @@ int forms_read(struct forms *forms, struct terms *terms, const char *rule,
 void terms_finish(struct terms *terms)
 {
 	terms->filter = regex_filter_new();
+	terms->results = xcalloc(1, sizeof(*terms->results));
 	EACH (t, *terms)
 		t->filtered = t->in_form &&
 			      regex_filter_add(terms->filter, t->regex.p,
@@ -182,6 +184,11 @@ void terms_release(struct terms *terms)
 	}
 	free(terms->v);
 	regex_filter_free(terms->filter);
+	if (terms->results) {
+		free(terms->results->v);
+		map_release(&terms->results->by_text);
+	}
+	free(terms->results);
 }
 
 void forms_release(struct forms *forms)

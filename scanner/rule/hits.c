@@ -26,6 +26,9 @@ struct file_judge {
 	struct form_search forms;
 	struct excuse_search excuses;
 	struct buf without_nuls;
+	struct span bytes;
+	struct digest hash; /* of the bytes, once `hashed` */
+	bool hashed;
 };
 
 /* How a rule matched a statement. */
@@ -34,6 +37,7 @@ struct rule_match {
 	size_t index;
 	enum pattern_match result;
 	bool by_form;
+	bool cut_short;		/* not all of its inputs were followed */
 	struct form_match form; /* a pattern sets only its `at` */
 };
 
@@ -107,7 +111,7 @@ static bool is_prohibition(struct file_judge *f, const struct rule_match *m)
 
 static enum excuse find_excuse(struct file_judge *f, const struct rule_match *m)
 {
-	if (m->rule->excuses & 1U << EXCUSE_TEST &&
+	if (m->rule->excuses & 1U << EXCUSE_TEST && !m->cut_short &&
 	    hit_search_excuses(f->search, f->path) &&
 	    !(m->by_form && excuse_is_live(&f->excuses, &m->form.others)))
 		return EXCUSE_TEST;
@@ -128,6 +132,14 @@ static void add_content(struct buf *key, struct span text)
 			buf_addc(key, text.p[i]);
 		else if (key->p[key->n - 1] != ' ')
 			buf_addc(key, ' ');
+}
+
+static const struct digest *file_hash(struct file_judge *f)
+{
+	if (!f->hashed)
+		f->hash = digest_of(f->bytes);
+	f->hashed = true;
+	return &f->hash;
 }
 
 static void add_hit(struct file_judge *f, const struct rule_match *m,
@@ -151,9 +163,13 @@ static void add_hit(struct file_judge *f, const struct rule_match *m,
 	/* To acknowledge a prohibition is not to accept the order. */
 	if (excuse)
 		buf_addf(&key, " %s", excuse_name(excuse));
+	/* Any line of the file may be one that the hit depends on. */
+	if (m->cut_short)
+		buf_addf(&key, " %s", digest_hex(file_hash(f)).s);
 	EACH (i, m->form.others) {
 		s = &f->statements.v[*i];
-		add_content(&key, s->text);
+		if (!m->cut_short || *i == m->index)
+			add_content(&key, s->text);
 		for (size_t n = s->first; n && n <= s->last; n++)
 			PUSH(hit.lines, n);
 	}
@@ -208,8 +224,8 @@ static void judge_match(struct file_judge *f, struct rule_tally *t,
 	if (is_told(t, m) || is_bystander(f, m))
 		return;
 	PUSH(m->form.others, m->index);
-	if (m->by_form)
-		statements_add_inputs(&f->statements, &m->form.others);
+	m->cut_short = m->by_form &&
+		       !statements_add_inputs(&f->statements, &m->form.others);
 	excuse = find_excuse(f, m);
 	for (size_t i = 0; !excuse && i <= partners; i++)
 		*map_at(&t->told, m->form.others.v[i] + 1) = 1;
@@ -277,7 +293,9 @@ void hits_find(struct hits *out, struct hit_search *s, const char *path,
 	       struct span bytes)
 {
 	const struct rulebook *book = s->book;
-	struct file_judge f = { .search = s, .path = path, .out = out };
+	struct file_judge f = {
+		.search = s, .path = path, .out = out, .bytes = bytes
+	};
 	struct lines lines;
 
 	*out = (struct hits){ .binary = !lines_init(&lines, bytes) };

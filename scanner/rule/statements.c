@@ -4,6 +4,12 @@
 
 /* Inputs are followed through at most this many statements. */
 #define INPUTS_MAX 2000
+/* For all of a file's hits, they may come to this, and so many times the file.
+ */
+#define ALLOWANCE_BASE (256 * 1024)
+#define ALLOWANCE_FACTOR 8
+/* What looking at a statement costs, beside its bytes. */
+#define STATEMENT_COST 16
 
 struct span skip_list_marks(struct span text)
 {
@@ -166,10 +172,12 @@ void line_sets_add(struct table *sets, struct span name, size_t i)
 
 static void index_assignments(struct statements *p)
 {
+	p->allowance = ALLOWANCE_BASE;
 	for (size_t i = 0; i < p->n; i++) {
 		struct span rest = p->v[i].text, name, previous = { 0 };
 		char before;
 
+		p->allowance += ALLOWANCE_FACTOR * (rest.n + 1);
 		for (; next_name(&rest, &name, &before); previous = name)
 			/* The last is a variable in YAML, as under `env:`. */
 			if (is_assigned(span_take(rest, 80)) ||
@@ -188,9 +196,18 @@ struct input_search {
 	struct table names; /* that have been looked up */
 };
 
+/* Takes a statement's cost from the allowance. False once that is spent. */
+static bool afford(struct input_search *s, size_t i)
+{
+	struct statements *p = s->statements;
+
+	p->allowance -= MIN(p->allowance, p->v[i].text.n + STATEMENT_COST);
+	return p->allowance;
+}
+
 static void add_input(struct input_search *s, size_t i)
 {
-	if (!(*map_at(&s->added, i + 1))++)
+	if (afford(s, i) && !(*map_at(&s->added, i + 1))++)
 		PUSH(*s->set, i);
 }
 
@@ -203,7 +220,7 @@ static void add_here_document(struct input_search *s, size_t i)
 	while (word.n && is_one_of(word.p[0], "-~ '\"\\"))
 		word = span_skip(word, 1);
 	word = span_word(word, "_");
-	while (word.n && end < MIN(p->n, i + INPUTS_MAX) &&
+	while (word.n && end < MIN(p->n, i + INPUTS_MAX) && afford(s, end) &&
 	       !span_eq(span_trim(p->v[end].text), word))
 		end++;
 	while (word.n && end < p->n && ++i < end)
@@ -220,7 +237,7 @@ static void add_open_call(struct input_search *s, size_t i)
 
 	if (!in_string && (!text.n || !is_one_of(text.p[text.n - 1], "([,+")))
 		return;
-	for (size_t k = i; k < MIN(p->n, i + INPUTS_MAX); k++) {
+	for (size_t k = i; k < MIN(p->n, i + INPUTS_MAX) && p->allowance; k++) {
 		text = p->v[k].text;
 		add_input(s, k);
 		for (const char *c = text.p; c < text.p + text.n; c++)
@@ -283,13 +300,13 @@ static void add_assignments(struct input_search *s, size_t i)
 		    (before == '$' && !table_add(&s->names, name)) ||
 		    (before != '$' && (*map_at(&s->added, hash_bytes(name)))++))
 			continue;
-		EACH (it, *all)
-			if (before == '$' || assigns_data(p->v[*it].text))
-				add_input(s, *it);
+		for (size_t k = 0; k < all->n && afford(s, all->v[k]); k++)
+			if (before == '$' || assigns_data(p->v[all->v[k]].text))
+				add_input(s, all->v[k]);
 	}
 }
 
-void statements_add_inputs(struct statements *p, struct line_set *set)
+bool statements_add_inputs(struct statements *p, struct line_set *set)
 {
 	struct input_search s = { .statements = p, .set = set };
 	size_t own = set->n;
@@ -298,7 +315,8 @@ void statements_add_inputs(struct statements *p, struct line_set *set)
 		index_assignments(p);
 	EACH (it, *set)
 		*map_at(&s.added, *it + 1) = 1;
-	for (size_t i = 0; i < MIN(set->n, INPUTS_MAX); i++) {
+	for (size_t i = 0; i < MIN(set->n, INPUTS_MAX) && afford(&s, set->v[i]);
+	     i++) {
 		if (i < own)
 			add_introduced(&s, set->v[i]);
 		add_here_document(&s, set->v[i]);
@@ -307,4 +325,5 @@ void statements_add_inputs(struct statements *p, struct line_set *set)
 	}
 	map_release(&s.added);
 	table_release(&s.names, NULL);
+	return p->allowance && set->n < INPUTS_MAX;
 }

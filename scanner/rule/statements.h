@@ -24,6 +24,7 @@ struct statements {
 	/* From a name to the line_set that assigns to it; made when needed. */
 	struct table assignments;
 	bool indexed;
+	size_t allowance; /* of bytes, for all the inputs that are followed */
 };
 
 /* Borrows from `lines`. */
@@ -36,9 +37,9 @@ void statements_release(struct statements *p);
 /*
  * Adds the statements that give those in the set their meaning: the rest of a
  * call or a here-document, what a colon introduces, and what assigns to the
- * variables in them.
+ * variables in them. Returns false if a limit left some out.
  */
-void statements_add_inputs(struct statements *p, struct line_set *set);
+bool statements_add_inputs(struct statements *p, struct line_set *set);
 
 /* Sorts the set, and drops repeats. */
 void line_set_sort(struct line_set *set);

@@ -129,14 +129,6 @@ void pattern_release(struct pattern *p)
 	pcre2_match_context_free(p->limits);
 }
 
-/* The first start of a character at or after `at`. */
-static size_t boundary(struct span line, size_t at)
-{
-	while (at < line.n && utf8_continues(line.p[at]))
-		at++;
-	return MIN(at, line.n);
-}
-
 static void read_place(const struct pattern *p, struct span line, size_t groups,
 		       struct pattern_place *place)
 {
@@ -164,16 +156,17 @@ static enum pattern_match search_code(const struct pattern *p, pcre2_code *code,
 	if (!compiled && !denied)
 		denied = pcre2_jit_compile(code, PCRE2_JIT_COMPLETE) < 0;
 	for (;; from += PATTERN_REACH) {
-		size_t end = boundary(line, from + 2 * PATTERN_REACH);
+		size_t end = utf8_boundary(line, from + 2 * PATTERN_REACH);
 		int rc;
 
 		pcre2_set_match_limit(
 			p->limits,
 			STEPS_BASE + STEPS_PER_BYTE * (uint32_t)(end - from));
-		rc = pcre2_match(
-			code, (PCRE2_SPTR)line.p, end, boundary(line, from),
-			PCRE2_NO_UTF_CHECK | (end < line.n ? PCRE2_NOTEOL : 0),
-			p->match, p->limits);
+		rc = pcre2_match(code, (PCRE2_SPTR)line.p, end,
+				 utf8_boundary(line, from),
+				 PCRE2_NO_UTF_CHECK |
+					 (end < line.n ? PCRE2_NOTEOL : 0),
+				 p->match, p->limits);
 		if (rc >= 0) {
 			read_place(p, line, (size_t)rc, place);
 			return PATTERN_MATCHED;
