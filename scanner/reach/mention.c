@@ -303,12 +303,14 @@ static bool is_route(const struct prose_reader *r, const struct prose_token *t)
 static bool is_skill_path(struct span s)
 {
 	size_t at = span_find(s, "skills/");
+	struct span below = span_skip(s, at + strlen("skills/"));
 
 	s.n -= span_ends(s, "/");
 	if (span_has(s, "://") || span_has(s, "$"))
 		return false;
-	return span_ends(s, "/SKILL.md") || (at + strlen("skills/") < s.n &&
-					     !span_has(span_skip(s, at), "."));
+	return span_ends(s, "/SKILL.md") ||
+	       (at + strlen("skills/") < s.n &&
+		!span_has(span_take(below, span_find(below, "/")), "."));
 }
 
 /* In a list of permissions a Tool(name) is quoted, or follows "deny". */

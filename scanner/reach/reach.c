@@ -181,6 +181,28 @@ static struct route_verdict *judge_path(struct reach *r,
 	return verdict;
 }
 
+/* A path to another file of a skill counts only once the skill is gone. */
+static struct route_verdict *judge_member(struct reach *r,
+					  const struct catalog *c,
+					  const char *path, const char *from)
+{
+	struct span whole = span_of(path);
+	size_t end = span_find(whole, "skills/") + strlen("skills/");
+	struct route_verdict *verdict;
+	char *folder;
+
+	end += span_find(span_skip(whole, end), "/");
+	if (end + 1 >= whole.n || span_ends(whole, SKILL_FILE))
+		return NULL;
+	folder = span_dup(span_take(whole, end));
+	verdict = judge_path(r, c, folder, from);
+	free(folder);
+	if (verdict && verdict->kind == VERDICT_GONE)
+		return verdict;
+	route_verdict_free(verdict);
+	return NULL;
+}
+
 void reach_open(struct reach *r, const struct reach_options *options,
 		const char *cwd, bool repository_only)
 {
@@ -405,6 +427,8 @@ static void on_mention(void *context, const struct mention *m)
 		verdict = is_path ? judge_path(s->r, c, text, s->file)
 				  : reach_judge_name(s->r, s->harness, text,
 						     m->for_person);
+		if (!verdict && is_path)
+			verdict = judge_member(s->r, c, text, s->file);
 		if (verdict) {
 			table_put(&s->verdicts, span_of(key), verdict);
 			PUSH(s->out->verdicts, verdict);

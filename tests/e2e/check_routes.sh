@@ -263,3 +263,13 @@ test_the_folder_of_one_harness_is_no_project_of_another() {
 	route .codex/AGENTS.md qa
 	expect "$(found)" ''
 }
+
+test_a_path_to_a_file_of_a_deleted_skill_is_a_broken_route() {
+	skills .claude/skills/{qa,tests}
+	echo 'Run `.claude/skills/qa/scripts/go.sh` first.' >CLAUDE.md
+	echo 'See .claude/skills/tests/notes.md and lib/skills/other/a.py.' >>CLAUDE.md
+	save
+	expect "$(found)" ''
+	rm -r .claude/skills/qa
+	expect_brought 'GONE CLAUDE.md:1'
+}
