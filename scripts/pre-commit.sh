@@ -9,8 +9,8 @@ if ! command -v skilltrail >/dev/null; then
 fi
 
 if [ -n "${PRE_COMMIT_FROM_REF:-}" ]; then
-	# A push, or `pre-commit run --from-ref`.
-	set -- --base "$PRE_COMMIT_FROM_REF" "$@"
+	# A push, or `pre-commit run --from-ref`. Its end need not be checked out.
+	set -- --base "$PRE_COMMIT_FROM_REF" --head "${PRE_COMMIT_TO_REF:-HEAD}" "$@"
 elif [ -n "${GIT_INDEX_FILE:-}" ] || ! git diff --cached --quiet; then
 	# A commit, or `pre-commit run` before one.
 	set -- --staged --base HEAD "$@"

@@ -381,14 +381,17 @@ static enum status run(struct invocation *in)
 	char *dir = find_folder(in->count ? in->operands[0] : ".");
 	struct git_layout layout = { 0 };
 	char *index = dir ? find_repository(dir, &layout) : NULL;
-	struct repo_request request = { dir,	&layout,
-					r.base, flag(in, "staged"),
-					index,	tmp };
+	struct repo_request request = {
+		dir,   &layout, r.base, flag(in, "head"), flag(in, "staged"),
+		index, tmp
+	};
 	enum status status = STATUS_FAILED;
 
 	forget_environment();
 	if (in->json && flag(in, "sarif")) {
 		error_invalid("--json and --sarif do not go together");
+	} else if (request.head && request.staged) {
+		error_invalid("--head and --staged do not go together");
 	} else if (dir && repo_verdict_make(&r.verdict, &request) == 0) {
 		count_findings(&r);
 		output_result(in, &r);
@@ -416,6 +419,7 @@ const struct command check_command = {
 		     0 },
 		   { "base", "REF", "only what has changed since this commit",
 		     0 },
+		   { "head", "REF", "judge this commit, not the work tree", 0 },
 		   { "sarif", NULL, "print a SARIF log", 0 },
 		   { "staged", NULL, "judge git's index, not the work tree",
 		     0 } },

@@ -11,7 +11,8 @@
 struct repo_judge {
 	const struct repo_request *request;
 	struct repo_verdict *verdict;
-	const char *fork; /* in place of the merge base, or NULL */
+	struct git_id commit; /* that is judged, if one is */
+	const char *fork;     /* in place of the merge base, or NULL */
 	struct side head, base;
 	struct policy policy;
 	struct map positions; /* of the findings, from 1, by a hash of the id */
@@ -242,7 +243,8 @@ static int open_base(struct repo_judge *j)
 	struct checkout tip;
 	int rc = 0;
 
-	if (git_base_find(j->request->layout, j->request->base, b) < 0)
+	if (git_base_find(j->request->layout, j->request->base, j->commit.s,
+			  b) < 0)
 		return -1;
 	if (j->fork)
 		b->fork = git_id_of(j->fork);
@@ -273,10 +275,15 @@ static int open_head(struct repo_judge *j)
 {
 	const struct repo_request *q = j->request;
 	const struct git_layout *l = j->request->layout;
-	bool needs_git = q->base || q->staged;
+	bool needs_git = q->base || q->head || q->staged;
 
 	if (l->top) {
 		start_at(j, l->top);
+		if (q->head)
+			return git_commit_find(l, q->head, &j->commit) < 0
+				       ? -1
+				       : checkout_list_commit(&j->head.files, l,
+							      &j->commit);
 		if (q->staged)
 			return checkout_list_index(&j->head.files, l, q->index);
 		checkout_list_disk(&j->head.files, l);
@@ -289,7 +296,10 @@ static int open_head(struct repo_judge *j)
 	if (needs_git)
 		return error_invalid("--%s needs a git repository, and '%s' is "
 				     "in none",
-				     q->base ? "base" : "staged", q->dir);
+				     q->base   ? "base"
+				     : q->head ? "head"
+					       : "staged",
+				     q->dir);
 	/* A folder that its repository ignores is judged on its own. */
 	start_at(j, q->dir);
 	checkout_list_disk(&j->head.files, NULL);
@@ -413,7 +423,7 @@ int repo_verdict_make(struct repo_verdict *v, const struct repo_request *q)
 	struct strings heads = { 0 };
 	int rc = verdict_make(v, q, NULL);
 
-	if (rc == 0 && q->base)
+	if (rc == 0 && q->base && !q->head)
 		git_merge_heads(q->layout, &heads);
 	if (!is_commit && strings_has(&heads, v->base.tip.s)) {
 		struct git_id tip = v->base.tip;

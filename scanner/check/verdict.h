@@ -11,6 +11,7 @@ struct repo_request {
 	const struct git_layout
 		*layout;   /* around it; all zeros if there is none */
 	const char *base;  /* a revision, or NULL */
+	const char *head;  /* one to judge in place of the work tree, or NULL */
 	bool staged;	   /* judge the index, not the work tree */
 	const char *index; /* in place of the usual one, or NULL */
 	const char *tmp;   /* where a temporary folder may be made */

@@ -84,13 +84,15 @@ void answer_base(struct open_repo *r, const struct message *request,
 		 struct message *reply)
 {
 	char *name = json_bytes(request->head, "name");
+	const char *given = json_str(request->head, "head");
 	struct commit_node head, tip;
 	git_oid id;
-	bool unborn =
-		git.reference_name_to_id(&id, r->repo, "HEAD") == GIT_ENOTFOUND;
+	bool unborn = !given && git.reference_name_to_id(
+					&id, r->repo, "HEAD") == GIT_ENOTFOUND;
 
 	json_set_bool(reply->head, "unborn", unborn);
-	if (!unborn && !node_named(r->repo, "HEAD", &head)) {
+	if (!unborn && !(given ? find_commit(r->repo, given, &head)
+			       : node_named(r->repo, "HEAD", &head))) {
 		json_set_str(reply->head, "problem", "HEAD cannot be read");
 	} else if (!find_commit(r->repo, name, &tip)) {
 		struct span ref = { name, strcspn(name, "~^@:") };

@@ -64,7 +64,7 @@ static int explain(const struct git_layout *l, const char *name,
 }
 
 int git_base_find(const struct git_layout *l, const char *name,
-		  struct git_base *out)
+		  const char *head, struct git_base *out)
 {
 	struct message request = git_question("base"), reply;
 	int rc = 0;
@@ -74,6 +74,7 @@ int git_base_find(const struct git_layout *l, const char *name,
 		return error_invalid("the name of the base is empty");
 	}
 	json_set_bytes(request.head, "name", name);
+	json_set_str(request.head, "head", *head ? head : NULL);
 	git_ask(l->own, l->common, &request, &reply);
 	out->tip = git_id_of(json_str(reply.head, "tip"));
 	out->fork = git_id_of(json_str(reply.head, "fork"));
@@ -81,6 +82,20 @@ int git_base_find(const struct git_layout *l, const char *name,
 		    ? !*out->tip.s && !str_in(name, "HEAD @")
 		    : !*out->fork.s)
 		rc = explain(l, name, reply.head);
+	message_release(&reply);
+	return rc;
+}
+
+int git_commit_find(const struct git_layout *l, const char *name,
+		    struct git_id *out)
+{
+	struct message request = git_question("base"), reply;
+	int rc;
+
+	json_set_bytes(request.head, "name", name);
+	git_ask(l->own, l->common, &request, &reply);
+	*out = git_id_of(json_str(reply.head, "tip"));
+	rc = *out->s ? 0 : explain(l, name, reply.head);
 	message_release(&reply);
 	return rc;
 }

@@ -193,6 +193,22 @@ test_a_merge_is_not_blamed_for_what_a_parent_has() {
 	expect "$(places --base main)" AGENTS.md:1
 }
 
+test_a_commit_is_judged_without_a_checkout() {
+	start
+	branch
+	put CLAUDE.md "$RUN"
+	commit
+	git checkout -q main
+	put AGENTS.md "$OTHER"
+	expect "$(places --base main --head change)" CLAUDE.md:1
+	expect "$(places --head change)" CLAUDE.md:1
+	run 0 check --head main
+	run 2 check --head nowhere
+	expect_in "$ERR" "there is no commit 'nowhere'"
+	run 2 check --head ''
+	run 2 check --head main --staged
+}
+
 test_a_range_is_no_base() {
 	start
 	run 2 check --base main...HEAD

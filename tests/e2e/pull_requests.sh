@@ -63,6 +63,10 @@ test_pre_commit_judges_a_range_or_all_files() {
 	refused pre-commit run --from-ref HEAD~2 --to-ref HEAD
 	expect_in "$OUT" CLAUDE.md:2
 	pre-commit run --from-ref HEAD~1 --to-ref HEAD
+	git checkout -q --detach main~2
+	refused pre-commit run --from-ref HEAD --to-ref main
+	expect_in "$OUT" CLAUDE.md:2
+	pre-commit run --from-ref main~1 --to-ref main
 }
 
 test_pre_commit_judges_a_first_commit() {
