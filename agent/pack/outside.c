@@ -65,25 +65,44 @@ static bool is_wanted(const struct outside *o, const struct trait_rules *rules,
 	       (o->for_search && span_ends(span_of(name), ".json"));
 }
 
-/* Finds the files that are wanted only because another names them. */
+/* Follows the paths that a plugin's hooks, skills and commands give. */
 struct naming {
-	struct table rest; /* the names of the files that were passed over */
-	struct strings readers; /* the paths of those that may name one */
+	struct table rest;	/* the files that nothing has named yet */
+	struct table taken;	/* those of them that are in the tree anyway */
+	struct strings readers; /* the paths of the files to search for names */
 };
+
+/* What is at the top or in a hidden folder is for the plugin's developers. */
+static bool is_obeyed(const struct trait_rules *rules, const char *name)
+{
+	return !traits_are_minor(rules, name) &&
+	       (traits_of_file(rules, name, 0, span_of("")) == TRAIT_HOOK ||
+		(span_ends(span_of(name), ".md") && *name != '.' &&
+		 strchr(name, '/')) ||
+		str_eq(path_base(name), "plugin.json"));
+}
 
 static void note_file(struct naming *n, const struct trait_rules *rules,
 		      const FTSENT *e, const char *name, bool taken)
 {
-	struct span path = span_of(name);
-	int trait =
-		traits_of_file(rules, name, e->fts_statp->st_mode, span_of(""));
+	bool is_large_data = e->fts_statp->st_size > (off_t)FILE_MAX &&
+			     !span_ends(span_of(name), ".md") &&
+			     traits_of_file(rules, name, e->fts_statp->st_mode,
+					    span_of("")) == TRAIT_NONE;
 
-	if (!taken && (trait != TRAIT_NONE || span_ends(path, ".md") ||
-		       e->fts_statp->st_size <= (off_t)FILE_MAX))
-		table_add(&n->rest, path);
-	if (taken ? trait != TRAIT_NONE
-		  : span_ends(path, ".md") && !traits_are_minor(rules, name))
+	if (!is_large_data)
+		table_add(&n->rest, span_of(name));
+	if (taken)
+		table_add(&n->taken, span_of(name));
+	if (is_obeyed(rules, name))
 		strings_add(&n->readers, e->fts_path);
+}
+
+/* Is this how a path begins at the plugin's top: "${X}/", "$X/" or "../"? */
+static bool may_be_top(struct span folder)
+{
+	return !folder.n || span_is(folder, "..") ||
+	       !is_lower(folder.p[folder.n - 1]);
 }
 
 /*
@@ -94,7 +113,7 @@ static void find_names(struct naming *n, struct span text,
 		       struct strings *named)
 {
 	while (text.n) {
-		struct span word = span_word(text, "-_./@+"), first;
+		struct span word = span_word(text, "-_./@+"), before = word;
 
 		text = span_skip(text, MAX(word.n, 1));
 		while (span_ends(word, "."))
@@ -102,11 +121,12 @@ static void find_names(struct naming *n, struct span text,
 		if (word.n > MENTION_MAX || !span_has(word, "/"))
 			continue;
 		do {
-			if (table_get(&n->rest, word)) {
+			if (table_get(&n->rest, word) &&
+			    (span_has(word, "/") || may_be_top(before))) {
 				table_remove(&n->rest, word);
 				PUSH(*named, span_dup(word));
 			}
-		} while (span_cut(&word, '/', &first) && word.n);
+		} while (span_cut(&word, '/', &before) && word.n);
 	}
 }
 
@@ -127,7 +147,8 @@ static void add_named(struct outside *o, struct naming *n, const char *folder,
 		for (; done < named.n; done++) {
 			char *path = path_join(folder, named.v[done]);
 
-			add_file(o, path, named.v[done], tree);
+			if (!table_get(&n->taken, span_of(named.v[done])))
+				add_file(o, path, named.v[done], tree);
 			PUSH(n->readers, path);
 		}
 		free(link);
@@ -159,7 +180,8 @@ bool outside_read(struct outside *o, const struct trait_rules *rules,
 			fts_set(walk, e, FTS_SKIP);
 			PUSH(naming.readers,
 			     path_join(e->fts_path, SKILL_FILE));
-		} else if (e->fts_info == FTS_SL) {
+		} else if (e->fts_info == FTS_SL && there &&
+			   is_obeyed(rules, name)) {
 			strings_add(&naming.readers, e->fts_path);
 		} else if (e->fts_info == FTS_F && there) {
 			bool wanted = is_wanted(o, rules, name,
@@ -173,6 +195,7 @@ bool outside_read(struct outside *o, const struct trait_rules *rules,
 	}
 	add_named(o, &naming, folder, tree);
 	table_release(&naming.rest, NULL);
+	table_release(&naming.taken, NULL);
 	strings_release(&naming.readers);
 	o->partial |= entries > ENTRIES_MAX;
 	if (walk)
