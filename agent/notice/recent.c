@@ -297,7 +297,7 @@ static void sort_update(struct sorting *s, const struct pack *latest)
 	/* A plugin's hooks may have changed, though none of its items has. */
 	loads = loads || (latest->folder && !latest->members.n &&
 			  scope_has_path(s->c->scope, latest->folder));
-	news |= latest->folder &&
+	news |= latest->folder && u.update.to &&
 		u.update.counts[SKILL_SAME] == u.update.skills.n;
 	if (news && loads) {
 		PUSH(s->out->updates, u);
@@ -434,7 +434,7 @@ void recent_get(struct recent_changes *out, const struct composer *c)
 		versions_attributed_late(s.store, c->since_here, VERSIONS_MAX,
 					 &late[1]);
 	if (s.versions.n || late[0].n || late[1].n ||
-	    chain_last(s.store, ENTRY_PACK) > MIN(c->since, c->since_here)) {
+	    packs_last_seq(s.store) > MIN(c->since, c->since_here)) {
 		packs_latest(s.store, &out->packs);
 		tenures_get(s.store, &s.tenures);
 		sort(&s, late);

@@ -237,6 +237,12 @@ static void read_members(struct store *s, struct pack *p)
 }
 
 /* Seeks from install to install, so many entries cost nothing more. */
+int64_t packs_last_seq(struct store *s)
+{
+	return sql_int(s, "SELECT max(seq) FROM entry " PACKS "AND version > ?",
+		       INT(0));
+}
+
 void packs_latest(struct store *s, struct packs *out)
 {
 	size_t start = out->n;

@@ -80,6 +80,9 @@ void pack_append(struct store *s, struct pack *p, const struct pack *before);
 bool pack_same_members(const struct pack *a, const struct pack *b);
 bool pack_same(const struct pack *a, const struct pack *b);
 
+/* The seq of the newest pack entry, or 0. */
+int64_t packs_last_seq(struct store *s);
+
 /* Adds the latest state of every install, oldest install first. */
 void packs_latest(struct store *s, struct packs *out);
 
