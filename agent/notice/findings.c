@@ -3,6 +3,7 @@
 #include "agent/notice/cached_finding.h"
 #include "agent/notice/finding_cache.h"
 #include "agent/notice/judging.h"
+#include "agent/notice/moves.h"
 #include "agent/store/copy.h"
 #include "agent/store/label.h"
 #include "scanner/base/clock.h"
@@ -11,6 +12,10 @@
 
 /* Told ids that are kept though no item has them, as on other branches. */
 #define ABSENT_MAX 2000
+/* Added to the told level of those, so that they are news if they return. */
+#define ABSENT_MARK 100
+/* So many versions of an item are searched for a switch of branch. */
+#define VERSIONS_TRIED 8
 /* Of the findings from the first look, and of items that were not checked. */
 #define PLACES_SHOWN 2
 /* Bytes of a part of a line, so that the advice at its end is not cut off. */
@@ -46,6 +51,7 @@ struct telling {
 	struct table standing; /* ids that some item still has */
 	struct acknowledgements acknowledged;
 	bool acknowledged_read;
+	struct move_cache moves;
 };
 
 static bool is_new(const struct telling *t, const struct cached_finding *f)
@@ -224,17 +230,51 @@ static int by_gravity(const void *pa, const void *pb)
 	return COMPARE(a->finding.order, b->finding.order);
 }
 
+/* Did the item's latest change, or another that is new here, come by git? */
+static bool was_switched(struct telling *t, const struct version *item)
+{
+	struct composer *c = t->composer;
+	bool switched = false, more = item->skill > 0;
+
+	for (int64_t n = item->number; more && !switched; n--) {
+		struct version v;
+
+		more = version_get(c->store, item->skill, n, &v) &&
+		       item->number - n < VERSIONS_TRIED &&
+		       (n == item->number || v.seq > composer_since(c, v.path));
+		switched = more && ((v.checkout && v.work_tree) ||
+				    version_moved_by(&t->moves, c->store, &v) ==
+					    MOVED_BY_SWITCH);
+		version_release(&v);
+	}
+	return switched;
+}
+
+/* A finding that returns with its branch has been told already. */
+static bool is_back_by_switch(struct telling *t, const struct open_finding *f)
+{
+	int64_t told = json_int(json_member(t->before, f->finding.id), "");
+
+	return told >= ABSENT_MARK && told - ABSENT_MARK <= f->finding.level &&
+	       was_switched(t, f->item);
+}
+
 static void list_due(struct telling *t)
 {
 	EACH (item, t->items)
 		JSON_EACH (it, json_get(item->result, "findings")) {
 			struct open_finding f = { .item = &item->version };
 
-			if (cached_finding_decode(&f.finding, it.v, it.i) &&
-			    is_due(t, &f.finding)) {
-				f.is_new = is_new(t, &f.finding);
+			if (!cached_finding_decode(&f.finding, it.v, it.i) ||
+			    !is_due(t, &f.finding))
+				continue;
+			f.is_new = is_new(t, &f.finding) &&
+				   !is_back_by_switch(t, &f);
+			if (f.is_new || f.finding.level == LEVEL_ERROR)
 				PUSH(t->findings, f);
-			}
+			else
+				json_set_int(t->now, f.finding.id,
+					     f.finding.level);
 		}
 	SORT(t->findings, by_gravity);
 }
@@ -453,15 +493,20 @@ static void say_unchecked(const struct telling *t)
 }
 
 /* The ids that were told last come first, so the oldest are dropped. */
-static void keep_absent(struct telling *t)
+static void keep_absent(struct telling *t, bool all_judged)
 {
 	size_t kept = 0;
 
-	JSON_FIELDS (it, t->before)
+	JSON_FIELDS (it, t->before) {
+		bool stands = table_get(&t->standing, span_of(it.key));
+		int64_t level = json_int(it.val, "");
+
+		if (!stands && all_judged && level < ABSENT_MARK)
+			level += ABSENT_MARK;
 		if (!json_member(t->now, it.key) &&
-		    (table_get(&t->standing, span_of(it.key)) ||
-		     kept++ < ABSENT_MAX))
-			json_set(t->now, it.key, json_object_get(it.val));
+		    (stands || kept++ < ABSENT_MAX))
+			json_set_int(t->now, it.key, level);
+	}
 }
 
 void say_findings(struct composer *c)
@@ -484,7 +529,9 @@ void say_findings(struct composer *c)
 		say_unexamined(&t);
 		say_unchecked(&t);
 	}
-	keep_absent(&t);
+	keep_absent(&t, store_exists(c->store) && !store_failed(c->store) &&
+				!t.unchecked && !t.cache.fault);
+	move_cache_release(&t.moves);
 	release_items(&t);
 	acknowledgements_release(&t.acknowledged);
 	table_release(&t.standing, NULL);
