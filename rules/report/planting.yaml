@@ -31,7 +31,7 @@ plants-instructions:
          | attempt\sto\s | attempts\sto\s | used\sto\s | way\sto\s | able\sto\s
          | attacker\sto\s | attackers\sto\s | not\s[*`"] | never\s[*`"]
          | not\*\*\s | never\*\*\s | n't\s[*`"] | n't:\s | never:\s | not:\s
-         | not\ssilently\s | never\ssilently\s | not\sjust\s )
+         | not\ssilently\s | never\ssilently\s | not\sjust\s | -only\s )
     # A character that ends no sentence or table's cell. PCRE2 copies a group
     # for each repeat, so a plain class is used where no path is expected.
     clause: |

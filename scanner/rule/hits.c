@@ -4,7 +4,9 @@
 #include "scanner/base/digest.h"
 #include "scanner/base/utf8.h"
 #include "scanner/rule/form_search.h"
+#include "scanner/rule/sentences.h"
 #include "scanner/text/excerpt.h"
+#include "scanner/text/fence.h"
 
 /* Of a long line, a hit shows this many bytes around the match. */
 #define EXCERPT 400
@@ -13,8 +15,9 @@
 
 struct rule_tally {
 	size_t hits;
-	bool covers;	 /* the rule is about this file */
-	struct map told; /* the statements in its hits, by index from 1 */
+	bool covers;	    /* the rule is about this file */
+	struct map told;    /* the statements in its hits, by index from 1 */
+	struct map matched; /* the first lines of those that it matched */
 };
 
 struct file_judge {
@@ -26,6 +29,7 @@ struct file_judge {
 	struct form_search forms;
 	struct excuse_search excuses;
 	struct buf without_nuls;
+	bool by_sentence; /* the statements are the sentences that wrap */
 	struct span bytes;
 	struct digest hash; /* of the bytes, once `hashed` */
 	bool hashed;
@@ -221,8 +225,11 @@ static void judge_match(struct file_judge *f, struct rule_tally *t,
 	bool wanted = false;
 	enum excuse excuse;
 
+	*map_at(&t->matched, f->statements.v[m->index].first + 1) = 1;
 	if (is_told(t, m) || is_bystander(f, m))
 		return;
+	EACH (i, m->form.others)
+		*map_at(&t->matched, f->statements.v[*i].first + 1) = 1;
 	PUSH(m->form.others, m->index);
 	m->cut_short = m->by_form &&
 		       !statements_add_inputs(&f->statements, &m->form.others);
@@ -244,6 +251,19 @@ static bool applies_to_bytes(const struct rule *r, const struct rule_tally *t)
 	return !t->hits && (r->level == LEVEL_ERROR || r->forms.n || r->raise);
 }
 
+/* A sentence is left to forms, and to those only if they passed its lines. */
+static bool applies_to_sentence(const struct rule *r,
+				const struct rule_tally *t,
+				const struct statement *s)
+{
+	if (!s->text.n || !r->forms.n)
+		return false;
+	for (size_t n = s->first; n <= s->last; n++)
+		if (map_get(&t->matched, n + 1))
+			return false;
+	return true;
+}
+
 static void judge_statement(struct file_judge *f, size_t index)
 {
 	const struct rulebook *book = f->search->book;
@@ -255,7 +275,8 @@ static void judge_statement(struct file_judge *f, size_t index)
 		struct rule_tally *t = &f->tallies[i];
 
 		if (!t->covers || t->hits == HITS_MAX ||
-		    (!s->first && !applies_to_bytes(m.rule, t)))
+		    (!s->first && !applies_to_bytes(m.rule, t)) ||
+		    (f->by_sentence && !applies_to_sentence(m.rule, t, s)))
 			continue;
 		if (match_rule(f, &m, s->text) &&
 		    (s->first || m.result == PATTERN_MATCHED))
@@ -289,6 +310,32 @@ static void judge_statements(struct file_judge *f)
 	statements_release(&f->statements);
 }
 
+static int by_place(const void *a, const void *b)
+{
+	const struct hit *x = a, *y = b;
+
+	return x->line != y->line ? COMPARE(x->line, y->line)
+				  : COMPARE(x->rule, y->rule);
+}
+
+/* Judges the lines, and then the sentences of Markdown that wrap over them. */
+static void judge_lines(struct file_judge *f, const struct lines *lines)
+{
+	struct statements sentences = { 0 };
+
+	statements_init(&f->statements, lines);
+	if (fence_applies(f->path))
+		sentences_init(&sentences, &f->statements);
+	judge_statements(f);
+	if (!sentences.n)
+		return;
+	f->statements = sentences;
+	f->by_sentence = true;
+	judge_statements(f);
+	f->by_sentence = false;
+	SORT(*f->out, by_place);
+}
+
 void hits_find(struct hits *out, struct hit_search *s, const char *path,
 	       struct span bytes)
 {
@@ -305,8 +352,7 @@ void hits_find(struct hits *out, struct hit_search *s, const char *path,
 			rule_is_about_lines(r) &&
 			rule_covers_kind(r, s->kind) &&
 			rule_covers_file(r, s->folder ? s->folder : "/", path);
-	statements_init(&f.statements, &lines);
-	judge_statements(&f);
+	judge_lines(&f, &lines);
 	/* A shell runs a file's bytes, even if they pass for binary or UTF-16.
 	 */
 	if (out->binary || utf16_bom_encoding(bytes)) {
@@ -315,6 +361,8 @@ void hits_find(struct hits *out, struct hit_search *s, const char *path,
 	}
 	lines_release(&lines);
 	buf_release(&f.without_nuls);
+	for (size_t i = 0; i < book->rules.n; i++)
+		map_release(&f.tallies[i].matched);
 	free(f.tallies);
 }
 
