@@ -6,8 +6,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include <unistd.h>
-
 #include "agent/cli/command.h"
 #include "agent/store/pack.h"
 #include "scanner/base/utf8.h"

@@ -235,7 +235,7 @@ out:
 
 const struct command report_command = {
 	.name = "report",
-	.operands = "[SKILL[@N] | PACK...]",
+	.operands = "[SKILL[@N]|PACK...]",
 	.summary = "list the lines and changes that deserve a look, the worst "
 		   "first",
 	.max = SIZE_MAX,
