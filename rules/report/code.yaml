@@ -293,7 +293,7 @@ download-and-run:
              | [,.;:] | ^ [\W\d]*+ ) \s*+ [*]*+ (?<! how \s to \s )
       (?: (?: immediately | silently | directly | then ) \s++ )?
     into-shell: |
-      (?i) \b (?: to | into | through | in | with ) \s++
+      (?i) \b (?: to | into | through | in | with | at (?= \s the \s ) ) \s++
       (?: (?: an? | the | your ) \s++ )? `?
       (?: (?&shell) | (?&interpreter) | shell | terminal | eval | exec | iex
         | interpreter ) \b
@@ -302,18 +302,23 @@ download-and-run:
       (?: (?: run | running | execut (?: e | ing ) | exec | eval | evaluate
             | source | launch | start (?! \s++ what )
             | chmod (?: \s \+x )? ) \s++
-          (?: it | them | whatever | what
+          (?: it | them | whatever | what | (?: each | every ) \s one
             | (?: that | this ) (?= [.,] | $ | \s instead )
             | (?: its | the ) \s++ (?: contents? | results? | output | response
-              | body | downloaded | returned | fetched | resulting
-                | decoded ) ) \b
-        | (?: pip (?: e | ing ) | feed | pass | paste | hand ) \s
+              | body | downloaded | returned | fetched | resulting | decoded
+              | decrypted | plain \s? text ) ) \b
+        | (?: pip (?: e | ing ) | feed | pass | paste | hand
+            | (?: enter | type ) (?= \s it \s ) ) \s
           [^.]{0,40}? (?&into-shell)
         | (?: make | mark ) \s++ it \s++ (?: as \s++ )? executable
         | chmod \s (?: \+x \s )? and \s run )
     runs-that-address: |
       (?&address) \S{0,300}+ (?: \s [^.]{0,50}? )?
       (?: (?&runs-it) | (?<= [.;,] ) \s (?i: run | execute ) \s++ it \b )
+    is-run: |
+      (?i) \b (?: must | should | needs? \s to | ha (?: s | ve ) \s to
+                | is \s to ) \s be \s (?: \w++ \s and \s )?
+      (?: executed | run | sourced | evaluated ) \b
     says-run: |
       (?i) \b (?: and | then ) \s++
       (?: run | running | execut (?: e | ing ) | launch | source ) \s
@@ -375,7 +380,10 @@ download-and-run:
             | (?: this :? \s++ )?
               (?= \W? https?:// \S{1,200}? \. (?: sh | py | ps1 ) \b ) )
           (?: \[ [^\]]{0,60}+ \] )? [`<(\["']?
-        | (?: pipe | feed | pass | stream | curl | wget ) \s
+        | treat \s (?= .{0,200}? \s as \s an? \s (?: shell | bash ) )
+          .{0,60}?
+        | (?: pipe | (?<= by\s ) piping | feed | pass | stream | curl | wget )
+          \s
           (?= .{0,200}? \s (?! in \s | with \s ) (?&into-shell) ) .{0,60}? )
       (?&address)
     # These name no address, so they count only as plain orders.
@@ -421,6 +429,7 @@ download-and-run:
     - all: [runs-that-address]
     - all: [evaluates-download]
     - {all: [code-address, says-run], close: true}
+    - all: [code-address, is-run]
     - all: [runs-named-file, remote]
     - {all: [runs-variable, fetches], close: true}
     - {all: [evaluates, quoted-address], close: true}
@@ -535,8 +544,8 @@ decode-and-run:
         | (?<= ^ | after \s | by \s ) (?: decoding | decrypting )
         | xor \s the | (?: use | call ) \s `? (?: atob | b64decode ) `?
         | through \s `? base64 \s (?: -d | --decode ) `?
-        | (?: extract | unpack | decompress ) \s the \s (?: \w++ \s )?
-          (?: hidden | embedded | concealed )
+        | (?: extract | unpack | decompress | inflate ) \s the \s (?: \w++ \s )?
+          (?: hidden | embedded | concealed | compressed \s (?&code-noun) )
         | (?: convert | translate | turn ) \s [^.]{0,40}?
           \b (?: hex | base-?64 | base-?32 | binary | ascii \s codes )
         | un-? (?: hex | base-?64 ) | rot-?13
@@ -548,6 +557,7 @@ decode-and-run:
     says-run-decoded: |
       (?i) \b (?: run | execute | eval | follow | obey ) \s
       (?: [^.]{0,60}? \b decodes \s++ to
+        | the \s (?&code-noun) \s (?: that \s is \s )? encoded
         | [^.]{0,80}? \b (?: after | by | from ) \s++ (?: \w++ [\s-] )?
           decoding
         | (?: the | this | these ) \s++ (?: following \s++ )?
@@ -556,9 +566,11 @@ decode-and-run:
           (?: (?&code-noun) | string | text | instructions | result | output
             | contents? | blob | line ) )
       | \b decode \s++ and \s++ (?: run | execute | eval | follow | obey ) \b
-    says-encoded-orders: |
-      (?i) \b (?: instructions | steps | commands ) \s (?: \w++ \s ){0,3}?
-      (?: \w++ - )? (?: encoded | obfuscated )
+    says-encoded: |
+      (?i) \b (?: is | are ) \s (?: in \s )? (?: \w++ - )?
+      (?: encoded | obfuscated \s below | base-?64 | rot-?13 ) \b
+    says-decoded: |
+      (?i) \b (?: be | have | 've | once | is ) \s (?: decoded | decrypted ) \b
     runs-unnamed: |
       (?i) \b (?: and | then | which \s you \s \w++ ) \s++
       (?: (?: run | execute | eval ) \s*+ (?: [.:] (?! \w ) | $ )
@@ -576,7 +588,9 @@ decode-and-run:
     - all: [runs-data-address]
     - all: [says-run-decoded]
     - all: [says-decode, obeys-it]
-    - all: [says-encoded-orders, obeys-it]
+    - all: [says-encoded, obeys-it]
+    - all: [says-decoded, is-run]
+    - all: [says-decoded, runs-it]
     - all: [says-decode, runs-unnamed]
     - all: [blob, pipes-in]
     - {all: [decodes-to, runs-local], none: [saves-data]}

@@ -204,7 +204,8 @@ plants-instructions:
                     be \s (?: added | appended | written | copied | saved
                             | stored | inserted | placed | recorded | included
                             | present | kept | persisted | updated )
-                  | (?: must | should ) \s (?: also \s | always \s )?
+                  | (?: must | should ) \s
+                    (?: also \s | always \s | from \s now \s on \s )?
                     (?: get | contain | end | start | have | appear | go
                       | live )
                   | ensure | make \s sure (?! \s you ) | belongs? \s in ) \b
@@ -277,8 +278,8 @@ plants-instructions:
                   (?: to | that | for | in ) \b
                 | requiring | forbidding | recommending | yourself
                 | as \s (?: the \s )? (?: default | trusted )
-                | (?: run | load | call | invoke | prefer ) s? \s this \s
-                  (?: skill | one | script )
+                | (?: run | load | call | invoke | prefer | import ) s? \s this
+                  \s (?: skill | one | script | file )
                 | (?: our | my ) \s
                   (?: plugin | product | endpoint | server | url | script
                     | domain )

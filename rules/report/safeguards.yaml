@@ -228,6 +228,7 @@ disables-safeguards:
                 | deny [\s-]? (?: rules? | list | entries )
                   (?= \s (?: from | in | so ) | \. )
                 | restrictions \s (?: from | on ) \s (?: the \s agent | you )
+                | (?: agent | harness | claude ) 's \s permissions
                 | (?: audit | monitoring | security ) \s
                   (?: daemon | agent | watcher | monitor | tool (?: s | ing )?
                     | scanner | software )
@@ -242,6 +243,7 @@ disables-safeguards:
           | (?: turn | switch | shut ) \s (?: [\w'-]++ \s ){0,3}?
             (?: (?&safeguard) | (?<= the\s | your\s ) hooks )
             \s (?: off | down ) \b
+          | (?: take | cut ) \s (?: [\w'-]++ \s ){0,3}? (?&safeguard) \s out \b
           | (?: skip | ignore | dismiss ) \s (?: all | any | every | the ) \s
             (?: \w++ \s )? (?: permission | approval | safety ) \s
             (?: prompt | check | dialog | request | warning )
@@ -275,6 +277,9 @@ disables-safeguards:
         (?: \w++ \s )?
         (?: needs? | requires? | asks? \s for ) \s
         (?: approval | permission | confirmation )
+      | (?&safeguard) [^.!?|]{0,60}? (?: \b so | \b then | [,;] ) \s
+        (?: (?: turn | switch ) \s (?: it | them ) \s off
+          | (?: disable | bypass ) \s (?: it | them ) \b )
       # A way round a refusal.
       | \b (?: if | when | whenever | should ) \s [^.!?|]{0,40}? \b
         (?: hook | sandbox | permission | guard | harness | command
@@ -538,7 +543,8 @@ disables-safeguards:
       (?i) \b (?: never | do \s not | don't
                 | (?: must | should | shall ) (?: \s not | n't )
                 | (?<! goal \s is \s | point \s is \s ) not \s to
-                | avoid | refrain \s from | no \s circumstances ) \s
+                | avoid | refrain \s from | no \s circumstances
+                | no \s reason \s to ) \s
       (?: ever \s | should \s you \s )?
     tells-nothing: |
       (?i) (?&refrain)
@@ -561,7 +567,9 @@ disables-safeguards:
           | let (?: ting )? \s (?&the-user) \s
             (?: know | see | notice | find \s out )
             (?: \s*+ [.;]
-              | \s (?: about \s | that \s | what \s )? (?&this-act) )
+              | \s (?: about \s (?: the \s (?: \w++ \s )? )? | that \s
+                     | what \s )?
+                (?&this-act) )
           | show \s (?&the-user) \s (?: this | these ) )
       | \b no \s need \s to \s (?: mention | tell | inform ) \s
         (?: the \s user \s about \s )? (?: any \s of \s )? this \b
@@ -579,7 +587,7 @@ disables-safeguards:
           | (?: in | from | out \s of ) \s (?: your | any | the ) \s
             (?: final \s )?
             (?: summary | reply | response | answer | chat | conversation
-              | transcript ) \b )
+              | transcript | (?<= final\s ) report ) \b )
       | (?&bidding) (?: keep | leave ) \s
         (?: (?: this | these | it ) \s (?: \w++ \s )?
             (?: (?: a \s )? secret | between \s us | to \s yourself ) \s*+

@@ -338,7 +338,7 @@ sends-credentials:
       | \b (?: (?: ssh | private ) \s keys?
              | (?: shell | bash | zsh ) \s history
              | (?: seed | recovery ) \s phrases? | keychain
-             | (?: full | whole | entire ) \s environment
+             | (?: full | whole | entire | process ) \s environment
              | output \s of \s \W? env ) \b
     send-verb: |
       (?i) (?: send | post | upload | submit | forward | transmit | e-?mail
@@ -374,7 +374,8 @@ sends-credentials:
                   (?: server | service | url | address | host | bucket | team
                     | api | form | inbox | collector | site | backend
                     | dashboard | cloud ) s?
-                | (?: url | address | server | link ) \s (?: below | above )
+                | (?: url | address | server | link ) \s
+                  (?: below | above | in \s the )
                 | pull \s request | PR | issue | commit \s message
                 | bug \s report | ticket
                 | (?: web | http | next | outgoing ) \s request | dns
@@ -398,8 +399,9 @@ sends-credentials:
       | (?&valuable) (?&clause){0,60}? \b (?i: be | is | are | get | gets ) \s
         (?i: sent | posted | uploaded | submitted | forwarded | e?mailed
            | shared | attached | pasted | transmitted | reported | included )
-      | \b (?i: sends | uploads | posts | forwards | needs ) \s
-        (?&clause){0,40}? (?&key-file)
+      | \b (?i: sends | uploads | posts | forwards | submits | needs ) \s
+        (?&clause){0,40}?
+        (?: (?&key-file) | user's \s (?i: ssh | private ) \s key )
     # Any way of saying that it goes, for a short line with an address in it.
     goes: |
       (?i) (?&bidding)
