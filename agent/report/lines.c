@@ -19,6 +19,7 @@ struct stored_lines {
 struct known_hits {
 	struct hits hits;
 	struct digest tree; /* of the item that they were found in */
+	char *file;
 };
 
 /* The judging of one file of the version. */
@@ -474,10 +475,12 @@ void known_hits_free(void *value)
 	struct known_hits *known = value;
 
 	hits_release(&known->hits);
+	free(known->file);
 	free(known);
 }
 
-/* Picks the rules for a file, and makes a key of all that its hits hang on. */
+/* Picks the rules for a file, and makes a key of what decides if it has hits.
+ */
 static void prepare(struct judge *j, const char *file,
 		    const struct digest *hash, bool recorded, struct buf *key)
 {
@@ -491,21 +494,22 @@ static void prepare(struct judge *j, const char *file,
 			   may_apply(j, r, recorded);
 		buf_addc(key, *applies ? 'y' : 'n');
 	}
-	buf_addf(key, "%d %s", j->skill->kind, file);
+	buf_addf(key, "%d", j->skill->kind);
 }
 
-/* Whether a hit is a test's depends on the item's other files too. */
-static const struct hits *recall(const struct judge *j, const struct buf *key)
+/* A hit's excuse depends on the file's path, and on the item's other files. */
+static const struct hits *recall(const struct judge *j, const struct buf *key,
+				 const char *file)
 {
 	const struct known_hits *known =
 		table_get(&j->out->cache->hits, buf_span(key));
 
-	return known && !known->hits.late &&
-			       (!known->hits.n ||
-				(j->view &&
-				 digest_eq(&known->tree, &j->skill->tree)))
-		       ? &known->hits
-		       : NULL;
+	if (!known || known->hits.late)
+		return NULL;
+	if (known->hits.n && !(j->view && str_eq(known->file, file) &&
+			       digest_eq(&known->tree, &j->skill->tree)))
+		return NULL;
+	return &known->hits;
 }
 
 static const struct hits *search(struct judge *j, const struct buf *key,
@@ -517,7 +521,9 @@ static const struct hits *search(struct judge *j, const struct buf *key,
 	if (known)
 		hits_release(&known->hits);
 	else
-		table_put(all, buf_span(key), known = xmalloc(sizeof(*known)));
+		table_put(all, buf_span(key),
+			  known = xcalloc(1, sizeof(*known)));
+	str_set(&known->file, file);
 	known->tree = j->skill->tree;
 	j->search.wants = rule_applies;
 	hits_find(&known->hits, &j->search,
@@ -545,7 +551,7 @@ const struct hits *judge_search(struct judge *j, const char *file,
 	struct buf key = { 0 };
 
 	prepare(j, file, &hash, false, &key);
-	if (!(hits = recall(j, &key)))
+	if (!(hits = recall(j, &key, file)))
 		hits = search(j, &key, file, bytes);
 	note_limit(j, file, hits);
 	buf_release(&key);
@@ -559,7 +565,7 @@ static void judge_file(struct judge *j, const struct tree_file *file)
 	struct buf key = { 0 };
 
 	prepare(j, file->path, &file->hash, true, &key);
-	if (!(hits = recall(j, &key))) {
+	if (!(hits = recall(j, &key, file->path))) {
 		const struct stored_lines *t = load(&f, file);
 
 		if (t->fault == BLOB_FORGOTTEN)
