@@ -35,12 +35,12 @@ static void note_passed(void *passed, size_t id)
 static void check_filter(const struct terms *terms, struct span text)
 {
 	bool *passed = xcalloc(terms->n, sizeof(*passed));
-	size_t at;
+	struct pattern_place place;
 
 	regex_filter_run(terms->filter, text, note_passed, passed);
 	EACH (t, *terms)
 		REQUIRE(!t->filtered || passed[t - terms->v] ||
-			pattern_search(term_pattern(t), text, &at) !=
+			pattern_find_once(term_pattern(t), text, 0, &place) !=
 				PATTERN_MATCHED);
 	free(passed);
 }
