@@ -304,17 +304,18 @@ test_a_slow_write_stalls_nobody_and_outlasts_a_signal() {
 	local slow
 	serve_as_admin
 	host_poisoned
-	exec 6<"$STATE-hosted/skills"
-	flock 6
+	# In a PID namespace, /proc/locks hides a lock whose taker has ended.
+	coproc HOLDER { flock "$STATE-hosted/skills" sh -c 'echo held && read -r _'; }
+	read -r _ <&"${HOLDER[0]}"
 	mkdir "$TMPDIR/slow"
-	(exec 6<&- && TMPDIR=$TMPDIR/slow post 200 skills/deploy/versions "$(version deploy late)") &
+	TMPDIR=$TMPDIR/slow post 200 skills/deploy/versions "$(version deploy late)" &
 	slow=$!
 	until grep -q -- "-> FLOCK .*:$(stat -c %i "$STATE-hosted/skills") " /proc/locks; do
 		kill -0 "$slow"
 	done
 	api 200 GET skills/deploy/blame
 	kill "$SERVER"
-	exec 6<&-
+	echo >&"${HOLDER[1]}"
 	wait "$slow"
 	wait "$SERVER"
 	SERVER=
