@@ -61,7 +61,8 @@ put 644 completions/skilltrail.fish "$share/fish/vendor_completions.d/skilltrail
 
 # The other folders are shared with other programs.
 if [ "$action" = uninstall ]; then
-	for dir in skilltrail/schema skilltrail doc/skilltrail/docs doc/skilltrail; do
+	for dir in skilltrail/schema skilltrail doc/skilltrail/docs \
+		doc/skilltrail/examples doc/skilltrail; do
 		[ ! -d "${DESTDIR:-}$share/$dir" ] ||
 			rmdir --ignore-fail-on-non-empty "${DESTDIR:-}$share/$dir"
 	done
