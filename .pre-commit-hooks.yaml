@@ -6,4 +6,4 @@
   entry: scripts/pre-commit.sh
   # A commit that only deletes a skill has no files to pass.
   always_run: true
-  pass_filenames: false
+  require_serial: true

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: pre-commit.sh [OPTION...]
+# usage: pre-commit.sh [FILE...]
 # The hook of .pre-commit-hooks.yaml. It chooses what `skilltrail check` compares.
 set -eu
 
@@ -8,12 +8,14 @@ if ! command -v skilltrail >/dev/null; then
 	exit 2
 fi
 
+# A push, or `pre-commit run --from-ref`. Its end need not be checked out.
 if [ -n "${PRE_COMMIT_FROM_REF:-}" ]; then
-	# A push, or `pre-commit run --from-ref`. Its end need not be checked out.
-	set -- --base "$PRE_COMMIT_FROM_REF" --head "${PRE_COMMIT_TO_REF:-HEAD}" "$@"
-elif [ -n "${GIT_INDEX_FILE:-}" ] || ! git diff --cached --quiet; then
-	# A commit, or `pre-commit run` before one.
-	set -- --staged --base HEAD "$@"
+	exec skilltrail check --base "$PRE_COMMIT_FROM_REF" --head "${PRE_COMMIT_TO_REF:-HEAD}"
 fi
-# With no change to judge, as in `pre-commit run --all-files`, all is judged.
-exec skilltrail check "$@"
+
+# Outside a commit, only `--all-files` or `--files` passes more than is staged.
+staged=$(git diff --cached --name-only --diff-filter=d | wc -l)
+if [ -z "${GIT_INDEX_FILE:-}" ] && [ $# -gt "$staged" ]; then
+	exec skilltrail check
+fi
+exec skilltrail check --staged --base HEAD

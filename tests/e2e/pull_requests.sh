@@ -58,6 +58,8 @@ test_pre_commit_judges_a_range_or_all_files() {
 	git commit -qam harm --no-verify
 	echo "$PURGE" >>CLAUDE.md
 	git commit -qam fine
+	echo "$TAG" >notes.txt && git add notes.txt
+	pre-commit run
 	refused pre-commit run --all-files
 	expect_in "$OUT" CLAUDE.md:2
 	refused pre-commit run --from-ref HEAD~2 --to-ref HEAD
