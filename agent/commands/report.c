@@ -223,11 +223,11 @@ static enum status run(struct invocation *in)
 	} else {
 		OUTPUT_RESULT(in, &r, print, report_encode);
 	}
-	if (!r.skills.n)
+	if (report_is_empty(&r))
 		log_note("BLIND: no skill is in the record");
-	status = r.open					  ? STATUS_FINDINGS
-		 : r.findings.unexamined.n || !r.skills.n ? STATUS_BLIND
-							  : STATUS_FINE;
+	status = r.open ? STATUS_FINDINGS
+		 : r.findings.unexamined.n || report_is_empty(&r) ? STATUS_BLIND
+								  : STATUS_FINE;
 out:
 	report_release(&r);
 	return status;

@@ -118,6 +118,11 @@ int report_make(struct report *r)
 	return 0;
 }
 
+bool report_is_empty(const struct report *r)
+{
+	return !r->skills.n && !r->plugins.n;
+}
+
 void report_release(struct report *r)
 {
 	findings_release(&r->findings);
@@ -223,7 +228,7 @@ json_object *report_sarif(const struct report *r, const char *base)
 	}
 	EACH (what, r->findings.unexamined)
 		sarif_add_failure(log, *what);
-	if (!r->skills.n)
+	if (report_is_empty(r))
 		sarif_add_failure(log, "no skill is in the record");
 	return log;
 }

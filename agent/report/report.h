@@ -32,6 +32,9 @@ void report_add_pack(struct report *r, const struct pack *p, bool installed);
 int report_make(struct report *r);
 void report_release(struct report *r);
 
+/* Was there no item to judge, and no plugin named? */
+bool report_is_empty(const struct report *r);
+
 /* Adds where a finding came from, and its detail, in words. */
 void finding_format(struct buf *out, const struct finding *f);
 

@@ -46,6 +46,7 @@ test_a_hook_added_in_place_is_told() {
 test_a_plugin_with_only_hooks_is_told_where_it_runs() {
 	install_hook 1.0 true
 	notice >/dev/null
+	run 0 report kit
 	install_hook 1.1 "$PIPE"
 	OUT=$(notice)
 	expect_in "$OUT" 'new finding (error): download-and-run in kit, hooks/start.sh:2, from an update'
