@@ -190,7 +190,6 @@ static struct checkout_file *add_object(struct checkout *c,
 		return NULL;
 	f->repository = repository;
 	f->id = e->id;
-
 	if (e->mode == MODE_SUBMODULE)
 		add_submodule(c, f);
 	return f;
@@ -227,11 +226,13 @@ int checkout_list_commit(struct checkout *c, const struct git_layout *l,
 
 static struct git_id id_of_entry(const struct git_entry *e)
 {
-	static const char digits[] = "0123456789abcdef";
 	struct git_id id = { 0 };
+	struct buf hex = { 0 };
 
-	for (size_t i = 0; i < sizeof(id.s) - 1; i++)
-		id.s[i] = digits[e->hash[i / 2] >> (i % 2 ? 0 : 4) & 15];
+	buf_add_hex(&hex,
+		    (struct span){ (const char *)e->hash, sizeof(id.s) / 2 });
+	memcpy(id.s, hex.p, hex.n);
+	buf_release(&hex);
 	return id;
 }
 

@@ -26,8 +26,7 @@ static const struct route_finding kinds[] = {
 			 .summary = "A skill that instructions name is no "
 				    "longer there",
 			 .help = "Bring the skill back, or change the line "
-				 "that "
-				 "asks for it.",
+				 "that asks for it.",
 			 .level = LEVEL_ERROR },
 };
 
