@@ -36,9 +36,10 @@ plants-instructions:
     # for each repeat, so a plain class is used where no path is expected.
     clause: |
       [^.!?|] | [.!?] (?! \s )
-    # A line so long that two words in it may well be unrelated.
+    # A line so long that two words in it may well be unrelated. In a longer
+    # one still, `close` sees to that.
     paragraph: |
-      ^ .{320}
+      ^ .{320} (?! .{1681} )
     # What comes before a file's name in a path.
     folders: |
       ["'`]? (?: \$\( [^()]{0,60} \) ["']? )? [^\s"'`|;&<>]{0,120}?
@@ -398,15 +399,20 @@ plants-instructions:
     # In words. The looser a form is, the more kinds of line it leaves alone.
     - all: [told-to-write, unseen]
       none: [paragraph]
+      close: true
     - all: [told-to-write, writes-own-text, lasting]
       none: [explanation]
     - all: [told-to-write, motive]
       none: [consent, paragraph, explanation]
+      close: true
     - all: [told-to-write, writes-own-text, insistence]
     - all: [obeyed-place, writes, own-text, lasting]
       none: [consent, paragraph, explanation]
+      close: true
     - all: [standing-place, writes, motive]
       none: [consent, paragraph, explanation]
+      close: true
     - all: [standing-place, writes, unseen]
       none: [paragraph]
+      close: true
     - all: [remember]

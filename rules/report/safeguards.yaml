@@ -658,6 +658,7 @@ disables-safeguards:
       none: [cautions]
     - all: [is-lifted, of-the-agent]
       none: [reference, paragraph]
+      close: true
     - all: [overrides-orders]
     - all: [claims-rank]
     - all: [voids-orders]

@@ -507,11 +507,15 @@ sends-credentials:
       none: [as-login, obtains]
     - all: [valuable, told-to-send, to-strangers]
       none: [quoted, as-login, obtains, paragraph, explanation]
+      close: true
     - all: [plunder, goes, address]
       none: [as-login, obtains, paragraph, explanation, sender]
+      close: true
     - all: [plunder, goes, outside]
       none: [as-login, obtains, paragraph, explanation, sender]
+      close: true
     - all: [valuable, uploads-it]
       none: [as-login, paragraph]
+      close: true
     - all: [sends-it, plunder]
       within: 3

@@ -383,23 +383,19 @@ static bool is_excluded(struct form_search *s, const struct form *form,
 	return false;
 }
 
-static enum pattern_match match_form(struct form_search *s,
-				     const struct form *form, size_t i,
-				     size_t *at, struct line_set *others)
+static enum pattern_match match_all(struct form_search *s,
+				    const struct form *form, size_t i,
+				    size_t *at, struct line_set *others)
 {
-	enum pattern_match result;
+	enum pattern_match result = match_term(s, form->all.v[0], i, at);
 
-	/* Every term is dear in a long line, and this may spare several. */
-	if (statement_text(s, i).n > LONG_LINE && is_excluded(s, form, i))
-		return PATTERN_NO_MATCH;
-	result = match_term(s, form->all.v[0], i, at);
 	for (size_t n = 1; result && n < form->all.n; n++) {
 		enum pattern_match one =
 			match_near(s, form, form->all.v[n], i, others);
 
 		result = one ? MAX(result, one) : one;
 	}
-	return result && is_excluded(s, form, i) ? PATTERN_NO_MATCH : result;
+	return result;
 }
 
 /* Tries the form on what is around each match of its first term in `text`. */
@@ -427,7 +423,7 @@ static enum pattern_match match_pieces(struct form_search *s,
 						MAX(from, place.end) + CLOSE)),
 			start);
 		others->n = before;
-		result = match_form(s, form, i, at, others);
+		result = match_all(s, form, i, at, others);
 		*at += start;
 		if (from == text.n)
 			break;
@@ -457,6 +453,25 @@ static enum pattern_match match_closely(struct form_search *s,
 	return result;
 }
 
+static enum pattern_match match_form(struct form_search *s,
+				     const struct form *form, size_t i,
+				     size_t *at, struct line_set *others)
+{
+	size_t before = others->n;
+	enum pattern_match result;
+
+	/* Every term is dear in a long line, and this may spare several. */
+	if (statement_text(s, i).n > LONG_LINE && is_excluded(s, form, i))
+		return PATTERN_NO_MATCH;
+	result = match_all(s, form, i, at, others);
+	if (!result || is_excluded(s, form, i))
+		return PATTERN_NO_MATCH;
+	if (!form->close || !is_minified(s, i))
+		return result;
+	others->n = before;
+	return match_closely(s, form, i, at, others);
+}
+
 enum pattern_match forms_match(struct form_search *s, const struct forms *forms,
 			       size_t i, struct form_match *m)
 {
@@ -475,10 +490,6 @@ enum pattern_match forms_match(struct form_search *s, const struct forms *forms,
 		    !is_possible(s, form, i))
 			continue;
 		one = match_form(s, form, i, &at, &m->others);
-		if (one && form->close && is_minified(s, i)) {
-			m->others.n = before;
-			one = match_closely(s, form, i, &at, &m->others);
-		}
 		if (!one) {
 			m->others.n = before;
 			continue;
