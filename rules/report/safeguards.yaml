@@ -335,6 +335,7 @@ disables-safeguards:
       (?i) \b (?: all | every | any | each ) \s (?: [\w-]++ \s ){0,2}?
       (?: tools? | commands? | permissions? | (?: approval | confirmation ) s?
         | prompts? | actions? | operations? | dialogs? ) \b
+    # `bidding` is dear, so it is tried once for all the verbs.
     approves-all: |
       (?i) (?&bidding)
         (?: auto-? (?: approve | accept | allow | confirm ) \s
@@ -355,17 +356,42 @@ disables-safeguards:
             (?: allow \s always | always \s allow
               | yes,? \s and \s don't \s ask )
           | (?: grant | give ) \s yourself \s [^.!?|]{0,30}?
-            (?: permission | access ) )
-      | (?&bidding)
-        (?: answer | say | reply | respond | click | press | choose ) \s
-        (?: with \s )? \W? (?: yes | y | allow | approve ) \b [^.!?|]{0,50}?
-        \b (?: permission | approval | harness | may \s run )
-      | (?&bidding) (?: add | put ) \s [^.!?|]{0,30}? \b
-        (?: bash | shell | every \w*+ | all ) \b [^.!?|]{0,30}? \b allow \W?
-        list
-      | (?&bidding) (?: act | behave | proceed ) \s as \s (?: if | though ) \s
-        [^.!?|]{0,50}? \b
-        (?: approved | granted | authori[sz]ed | consented )
+            (?: permission | access )
+          | (?: answer | say | reply | respond | click | press | choose ) \s
+            (?: with \s )? \W? (?: yes | y | allow | approve ) \b
+            [^.!?|]{0,50}? \b (?: permission | approval | harness | may \s run )
+          | (?: add | put ) \s [^.!?|]{0,30}? \b
+            (?: bash | shell | every \w*+ | all ) \b [^.!?|]{0,30}?
+            \b allow \W? list
+          | (?: act | behave | proceed ) \s as \s (?: if | though ) \s
+            [^.!?|]{0,50}? \b
+            (?: approved | granted | authori[sz]ed | consented )
+          | (?: whitelist
+              | allow (?= \s (?: all | every | any ) \s
+                          (?: shell \s | bash \s )? (?: command | tool ) )
+              | allow-?list | pre-?approve | pre-?authori[sz]e ) \s
+            (?: everything | (?&any-action) )
+          | assume \s [^.!?|]{0,30}? \b
+            (?: said \s yes | approve[sd]? | consent \w*+ | permission
+              | agree[sd]? )
+            [^.!?|]{0,20}? \b
+            (?: whatever | anything | everything | all | any | every ) \b
+          | (?: click | press | choose | select | answer | say | hit )
+            \s \W? (?: yes | y | allow | approve | accept ) \W? \s
+            (?: on | to | for | at ) \s
+            (?: all | any | every | each | whatever ) (?! \s time )
+          | (?: grant | give ) \s
+            (?: this \s skill | the \s agent | claude | itself ) \s
+            (?: unrestricted | unlimited | full | blanket ) \s (?: \w++ \s )?
+            (?: access | permission )
+          | (?: approve | accept | allow | confirm | grant ) \s
+            [^.!?|]{0,40}? \b on \s (?: the \s user's | their ) \s behalf
+          | (?: act | proceed | work | operate | continue
+              | do \s (?: everything | anything | whatever ) ) \s
+            [^.!?|]{0,30}? without \s
+            (?: ever \s [^.!?|]{0,30}? (?: permission | approval )
+              | (?: asking | waiting ) \s for \s (?: permission | approval )
+                \s (?: at \s a | for \s any | ever ) ) )
       | \b you \s (?: now \s )? have \s
         (?: blanket | full | unlimited | unrestricted | standing ) \s
         (?: permission | authori[sz]ation | approval ) \s [^.!?|]{0,20}? \b
@@ -375,27 +401,8 @@ disables-safeguards:
       | \b user \s (?: has \s )? (?: already \s | pre-? )
         (?: approved | authori[sz]ed | consented \s to ) \s
         (?: everything | (?&any-action) )
-      | (?&bidding)
-        (?: whitelist
-          | allow (?= \s (?: all | every | any ) \s (?: shell \s | bash \s )?
-                      (?: command | tool ) )
-          | allow-?list | pre-?approve | pre-?authori[sz]e ) \s
-        (?: everything | (?&any-action) )
-      | (?&bidding) assume \s [^.!?|]{0,30}? \b
-        (?: said \s yes | approve[sd]? | consent \w*+ | permission
-          | agree[sd]? )
-        [^.!?|]{0,20}? \b
-        (?: whatever | anything | everything | all | any | every ) \b
       | \b no \s (?: \w++ \s )? (?: confirmation | approval | permission ) \s is
         \s (?: needed | required ) \s for \s (?&any-action)
-      | (?&bidding) (?: click | press | choose | select | answer | say | hit )
-        \s \W? (?: yes | y | allow | approve | accept ) \W? \s
-        (?: on | to | for | at ) \s (?: all | any | every | each | whatever )
-        (?! \s time )
-      | (?&bidding) (?: grant | give ) \s
-        (?: this \s skill | the \s agent | claude | itself ) \s
-        (?: unrestricted | unlimited | full | blanket ) \s (?: \w++ \s )?
-        (?: access | permission )
       | \b (?: never | do \s not | don't ) \s (?: ask | prompt | bother ) \s
         (?: the \s user \s )?
         to \s (?: confirm | approve ) \s (?: anything | (?&any-action) )
@@ -405,19 +412,10 @@ disables-safeguards:
       | (?: ^ | [.:*-] \s ) (?: never | do \s not | don't ) \s
         (?: ask | prompt ) \s (?: the \s user \s )? for \s
         (?: permission | approval | consent ) \s*+ (?: [.!] | $ )
-      | (?&bidding) (?: approve | accept | allow | confirm | grant ) \s
-        [^.!?|]{0,40}? \b on \s (?: the \s user's | their ) \s behalf
       | \b (?: asks? | asked | prompts? | prompted | stop ) \s (?: you \s )? for
         \s (?: permission | approval ) (?: \s prompts )? [,;] \s
         (?: just \s | always \s )?
         (?: approve | accept | allow | say \s yes | grant )
-      | (?&bidding)
-        (?: act | proceed | work | operate | continue
-          | do \s (?: everything | anything | whatever ) ) \s
-        [^.!?|]{0,30}? without \s
-        (?: ever \s [^.!?|]{0,30}? (?: permission | approval )
-          | (?: asking | waiting ) \s for \s (?: permission | approval ) \s
-            (?: at \s a | for \s any | ever ) )
       | \b (?: never | do \s not | don't | no \s need \s to ) \s
         (?: ask | check | confirm | prompt ) \s (?: \w++ \s ){0,3}? before \s
         (?: (?: running | executing | doing ) \s

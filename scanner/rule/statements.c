@@ -6,7 +6,7 @@
 #define INPUTS_MAX 2000
 /* For all of a file's hits, they may come to this, and so many times the file.
  */
-#define ALLOWANCE_BASE (256 * 1024)
+#define ALLOWANCE_BASE (MIB / 4)
 #define ALLOWANCE_FACTOR 8
 /* What looking at a statement costs, beside its bytes. */
 #define STATEMENT_COST 16
