@@ -36,7 +36,7 @@ static void add_stamp(struct buf *out, const char *path)
 {
 	struct stat st = { 0 };
 
-	stat(path, &st);
+	file_stat(path, &st);
 	buf_addf(out, "%lld %lld %ld ", (long long)st.st_size,
 		 (long long)st.st_mtim.tv_sec, st.st_mtim.tv_nsec);
 }

@@ -2,6 +2,7 @@
 
 #include "agent/notice/moves.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/git/head_log.h"
 #include "scanner/git/repository.h"
@@ -332,7 +333,7 @@ static bool is_lost(struct sorting *s, const struct version *removal)
 
 	version_latest(s->store, removal->skill, &latest);
 	lost = removal->kind == KIND_SKILL && latest.seq == removal->seq &&
-	       stat(main, &st) < 0 &&
+	       file_stat(main, &st) < 0 &&
 	       version_previous(s->store, removal, &last);
 	if (lost) {
 		const struct pack *pack =

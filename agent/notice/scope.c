@@ -1,8 +1,7 @@
 #include "agent/notice/scope.h"
 
-#include <unistd.h>
-
 #include "scanner/base/error.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/git/layout.h"
 #include "scanner/load/plugin.h"
@@ -126,10 +125,12 @@ static bool is_passed_over(const struct harness_config *h, const char *path)
 {
 	const struct instructions *in = &h->profile->loading.files.instructions;
 	const char *name = path_base(path);
+	struct stat st;
 
 	return (strings_has(&in->fallback, name) ||
 		(in->first_only && strings_has(&in->project, name))) &&
-	       !strings_has(&h->instructions, path) && access(path, F_OK) == 0;
+	       !strings_has(&h->instructions, path) &&
+	       file_stat(path, &st) == 0;
 }
 
 static void scope_open(struct load_scope *s)
@@ -305,7 +306,7 @@ static bool is_linked(const struct load_scope *s, const char *path)
 	EACH (root, s->roots) {
 		char *link = path_join(*root, path_base(path));
 		struct stat st;
-		char *target = lstat(link, &st) == 0 && S_ISLNK(st.st_mode)
+		char *target = file_lstat(link, &st) == 0 && S_ISLNK(st.st_mode)
 				       ? path_real_dangling(link)
 				       : NULL;
 

@@ -52,7 +52,8 @@ json_object *shown_read(const char *state_dir, const char *harness,
 bool shown_is_gone(json_object *state, const char *key)
 {
 	char *path = json_bytes(state, key);
-	bool gone = !path || (access(path, F_OK) < 0 &&
+	struct stat st;
+	bool gone = !path || (file_stat(path, &st) < 0 &&
 			      (errno == ENOENT || errno == ENOTDIR));
 
 	free(path);
@@ -65,7 +66,7 @@ static bool is_stale(const char *path)
 	struct stat st;
 	bool stale = json_get(state, "project")
 			     ? shown_is_gone(state, "project")
-			     : lstat(path, &st) == 0 &&
+			     : file_lstat(path, &st) == 0 &&
 				       st.st_mtime * SECOND <
 					       clock_now() - UNOWNED_LIFETIME;
 

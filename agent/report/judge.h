@@ -67,10 +67,10 @@ const struct hits *judge_search(struct judge *j, const char *file,
 
 /*
  * Adds a hit whose lines have no origins, as those of a binary file or of a
- * link's target. It came with the last change to `f`, in the version's tree.
+ * link's target. It came with the last change to `file`, in the version's tree.
  */
-void judge_whole_file(struct judge *j, const struct tree_file *f,
-		      struct finding *finding);
+void judge_whole_file(struct judge *j, const struct tree_file *file,
+		      struct finding *f);
 
 /* changes.c */
 void judge_changes(struct judge *j);

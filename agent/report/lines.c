@@ -385,8 +385,7 @@ file_written_in(struct judge *j, const struct tree_file *f, int64_t *own)
 	}
 }
 
-/* A session may have taken such lines from anywhere, so the worst is assumed.
- */
+/* A session may have taken such lines from anywhere, so assume the worst. */
 void judge_whole_file(struct judge *j, const struct tree_file *file,
 		      struct finding *f)
 {
