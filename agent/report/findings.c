@@ -197,6 +197,8 @@ struct finding finding_of_hit(const struct hit *hit, const char *file)
 	else if (!hit->line)
 		f.detail = xstrdup("among bytes that are not text, so its "
 				   "origin is not known");
+	else
+		f.detail = hit_other_lines(hit);
 	return f;
 }
 

@@ -93,6 +93,7 @@ static void add_hits(struct repo_judge *j)
 		struct rule_text text = { r->name, r->summary, r->help,
 					  r->level, false };
 		struct repo_finding *f;
+		char *others;
 
 		if (h->old)
 			continue;
@@ -103,6 +104,10 @@ static void add_hits(struct repo_judge *j)
 		f->kind = repo_item_kind_name(h->item);
 		f->text = span_dup(span_trim(span_of(h->hit.text)));
 		f->undecided = h->hit.undecided;
+		others = hit_other_lines(&h->hit);
+		if (others)
+			f->detail = xformat("%s, %s", r->summary, others);
+		free(others);
 	}
 }
 

@@ -8,6 +8,7 @@
 #include "scanner/text/excerpt.h"
 #include "scanner/text/fence.h"
 
+#define LINES_NAMED 4
 /* Of a long line, a hit shows this many bytes around the match. */
 #define EXCERPT 400
 /* The clock is read once in so many statements. */
@@ -395,4 +396,24 @@ void hit_search_release(struct hit_search *s)
 {
 	table_release(&s->idle_tests, NULL);
 	s->tests_known = false;
+}
+
+char *hit_other_lines(const struct hit *hit)
+{
+	struct buf out = { 0 };
+	size_t named = 0;
+
+	if (hit->lines.n < 2)
+		return NULL;
+	buf_addf(&out, "together with line%s", hit->lines.n > 2 ? "s" : "");
+	EACH (line, hit->lines) {
+		if (*line == hit->line)
+			continue;
+		if (named == LINES_NAMED) {
+			buf_adds(&out, " and others");
+			break;
+		}
+		buf_addf(&out, "%s %zu", named++ ? "," : "", *line);
+	}
+	return buf_detach(&out);
 }

@@ -13,8 +13,7 @@ struct hit {
 	/* A hash of the rule's name and of what the lines involved say. */
 	char id[17];
 	size_t line; /* from 1, as in lines_init(); 0 among binary bytes */
-	/* Every line involved, in order, `line` among them. Empty if it is 0.
-	 */
+	/* Every line involved, in order, `line` among them unless it is 0. */
 	VEC(size_t) lines;
 	char *text; /* the line or a part of it, with secrets masked */
 	/* The line and its continuations: trimmed, whole, and not masked. */
@@ -74,5 +73,8 @@ bool hit_search_excuses(struct hit_search *s, const char *path);
 void hits_find(struct hits *out, struct hit_search *s, const char *path,
 	       struct span bytes);
 void hits_release(struct hits *hits);
+
+/* "together with line 7", for the caller to free; or NULL. */
+char *hit_other_lines(const struct hit *hit);
 
 #endif
