@@ -1,16 +1,10 @@
 # shellcheck shell=bash
 # An update of a pack as one change: its diff, its log, and restoring it.
 
-CACHE=$HOME/.claude/plugins/cache/shop/kit
-MINE='Page the storage rota for a checksum mismatch.'
+# shellcheck source=tests/plugin.sh
+. "$TOP/tests/plugin.sh"
 
-use_plugin() {
-	jq -n --arg path "$CACHE/$1" --arg version "$1" \
-		'{version: 2, plugins: {"kit@shop": [{scope: "user", installPath: $path, $version}]}}' \
-		>~/.claude/plugins/installed_plugins.json
-	echo '{"enabledPlugins":{"kit@shop":true}}' >~/.claude/settings.json
-	run 0 sync
-}
+MINE='Page the storage rota for a checksum mismatch.'
 
 commit_in() {
 	git -C "$1" add -A
