@@ -25,8 +25,8 @@ static bool has_rules(struct highlighter *h)
 	h->failed = trait_rules_load(&h->rules, c->settings->rules_dir) < 0;
 	if (h->failed)
 		error_clear();
-	/* The hook will ask again, and judging needs the time more. */
-	h->deadline = c->late ? 0 : clock_steady() + SEARCH_TIME;
+	/* While items wait to be judged, they need the time more. */
+	h->deadline = c->unchecked ? 0 : clock_steady() + SEARCH_TIME;
 	return !h->failed;
 }
 
