@@ -107,12 +107,18 @@ def _use_hooks(bench: Bench, home: Path, seen: Seen, work: Command) -> None:
         raise RuntimeError(f"'{work.words[0]}' failed")
 
 
+def _installer() -> subprocess.Popen[bytes]:
+    """While this runs, the watcher leaves a revoked skill for the gate."""
+    return subprocess.Popen(["skills update"], executable="cat", env={},
+                            stdin=subprocess.PIPE)
+
+
 def _meanwhile(bench: Bench, pack: Path, seen: Seen, write: bool) -> None:
     """A session writes just after the clone, or else the hooks go on."""
     with bench.scratch() as home:
         _skill(home, "ship", REVOKED)
         sync = bench.command(home, "sync")
-        with bench.watcher(home):
+        with _installer(), bench.watcher(home):
             bench.command(home, "revoke", "ship", "--yes")()
             _skill(home, "ship", REVOKED)
             sync()
