@@ -109,7 +109,7 @@ def _use_hooks(bench: Bench, home: Path, seen: Seen, work: Command) -> None:
 
 def _installer() -> subprocess.Popen[bytes]:
     """While this runs, the watcher leaves a revoked skill for the gate."""
-    return subprocess.Popen(["skills update"], executable="cat", env={},
+    return subprocess.Popen(["skills update"], executable="cat",
                             stdin=subprocess.PIPE)
 
 
