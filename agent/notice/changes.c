@@ -1,7 +1,7 @@
 #include "agent/notice/changes.h"
 
 #include "agent/notice/highlight.h"
-#include "agent/notice/pointer.h"
+#include "agent/notice/next_command.h"
 #include "agent/store/commit.h"
 #include "agent/store/label.h"
 #include "scanner/base/path.h"

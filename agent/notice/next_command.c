@@ -1,4 +1,4 @@
-#include "agent/notice/pointer.h"
+#include "agent/notice/next_command.h"
 
 #include "agent/store/label.h"
 #include "scanner/base/clock.h"

@@ -1,6 +1,6 @@
 /* The commands that a line of the notice points to. Each is added in quotes. */
-#ifndef NOTICE_POINTER_H
-#define NOTICE_POINTER_H
+#ifndef NOTICE_NEXT_COMMAND_H
+#define NOTICE_NEXT_COMMAND_H
 
 #include "agent/notice/recent.h"
 
