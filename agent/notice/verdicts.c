@@ -1,5 +1,7 @@
 #include "agent/notice/verdicts.h"
 
+#include "scanner/rule/routes.h"
+
 void verdicts_encode(json_object *o, const struct reach_report *report)
 {
 	const struct profile *p = report->catalog->config->profile;
@@ -52,21 +54,7 @@ json_object *verdicts_sarif_new(void)
 {
 	json_object *log = sarif_new();
 
-	sarif_add_rule(
-		log, "DARK",
-		"A skill that instructions name exists, but will not load",
-		"The message has the cause and any fix. Make the skill load, "
-		"or take its name out of the instructions.");
-	sarif_add_rule(log, "DUPLICATE",
-		       "Distinct skills claim a name that instructions use",
-		       "Rename or remove all but one of the skills.");
-	sarif_add_rule(log, "GONE",
-		       "A skill that instructions name is no longer there",
-		       "Bring the skill back, or take its name out of the "
-		       "instructions.");
-	sarif_add_rule(log, "MISSING",
-		       "Instructions ask for a skill that no root has",
-		       "Install the skill, or correct the name.");
+	routes_add_sarif_rules(log);
 	return log;
 }
 

@@ -6,8 +6,8 @@
 
 static const struct route_finding kinds[] = {
 	[ROUTE_MISSING] = { .rule = "MISSING",
-			    .summary = "Instructions ask for a skill that is "
-				       "not in the repository",
+			    .summary = "Instructions ask for a skill that no "
+				       "root has",
 			    .help = "Add the skill or correct the name, unless "
 				    "everyone has the skill installed.",
 			    .level = LEVEL_NOTE },
@@ -19,8 +19,9 @@ static const struct route_finding kinds[] = {
 	[ROUTE_DARK] = { .rule = "DARK",
 			 .summary = "A skill that instructions name exists, "
 				    "but will not load",
-			 .help = "'skilltrail reach --repo --all' offers a "
-				 "fix.",
+			 .help = "Make the skill load, or change the line that "
+				 "asks for it. 'skilltrail reach --all' offers "
+				 "a fix.",
 			 .level = LEVEL_ERROR },
 	[ROUTE_GONE] = { .rule = "GONE",
 			 .summary = "A skill that instructions name is no "
@@ -29,6 +30,14 @@ static const struct route_finding kinds[] = {
 				 "that asks for it.",
 			 .level = LEVEL_ERROR },
 };
+
+void routes_add_sarif_rules(json_object *log)
+{
+	for (size_t i = 0; i < LEN(kinds); i++)
+		if (kinds[i].rule)
+			sarif_add_rule(log, kinds[i].rule, kinds[i].summary,
+				       kinds[i].help);
+}
 
 struct route_diff {
 	const struct profiles *profiles;

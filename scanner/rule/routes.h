@@ -3,6 +3,7 @@
 #define RULE_ROUTES_H
 
 #include "scanner/rule/rulebook.h"
+#include "scanner/rule/sarif.h"
 
 /* A repository on the disk, with a .git and no link that leads out of it. */
 struct route_tree {
@@ -34,5 +35,8 @@ struct route_findings {
 int routes_check(struct route_findings *out, const struct route_tree *tree,
 		 const struct route_tree *base, const char *rules_dir);
 void route_findings_release(struct route_findings *findings);
+
+/* Describes the four rules in a SARIF log. */
+void routes_add_sarif_rules(json_object *log);
 
 #endif
