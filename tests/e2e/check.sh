@@ -246,15 +246,15 @@ test_only_untracked_files_can_be_ignored() {
 test_links_are_followed_only_inside() {
 	start
 	branch
-	put shared/notes.txt "$RUN"
+	put common/notes.txt "$RUN"
 	put config/commands/c.md "$OTHER"
-	ln -s shared/notes.txt CLAUDE.md
+	ln -s common/notes.txt CLAUDE.md
 	ln -s CLAUDE.md AGENTS.md
 	ln -s ../config/commands .claude/commands
-	ln -s ../../../shared $TESTS_SKILL/shared
+	ln -s ../../../common $TESTS_SKILL/common
 	ln -s . $TESTS_SKILL/loop
 	ln -s GEMINI.md GEMINI.md
-	expect "$(places --base main)" 'config/commands/c.md:1 shared/notes.txt:1'
+	expect "$(places --base main)" 'common/notes.txt:1 config/commands/c.md:1'
 	git clean -fdq
 	make_skill ~/outside "$RUN"
 	ln -s ~/outside .claude/skills/out
