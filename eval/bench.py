@@ -9,8 +9,8 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import chdir, contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, chdir, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -103,6 +103,27 @@ class Command:
             return stdout.read()
 
 
+@contextmanager
+def watching(watch: Command) -> Iterator[int]:
+    """Gives the pid of a watcher that has caught up."""
+    program = watch.words[0]
+    status = replace(watch, words=[program, "status", "--json"],
+                     statuses=range(4))
+    with subprocess.Popen(watch.words, env=watch.env,
+                          cwd=watch.cwd or watch.home,
+                          stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as process:
+        try:
+            while not json.loads(status.output() or "{}").get("watching"):
+                if process.poll() is not None:
+                    raise RuntimeError(f"no watcher starts in '{watch.home}'")
+                time.sleep(0.05)
+            replace(watch, words=[program, "sync"])()
+            yield process.pid
+        finally:
+            process.terminate()
+
+
 @dataclass(frozen=True)
 class Bench:
     program: Path
@@ -144,23 +165,8 @@ class Bench:
             done.touch()
         return folder
 
-    @contextmanager
-    def watcher(self, home: Path) -> Iterator[int]:
-        """Gives the pid of a watcher that has caught up."""
-        watch = self.command(home, "watch")
-        status = self.command(home, "status", "--json", statuses=range(4))
-        with subprocess.Popen(watch.words, env=watch.env, cwd=home,
-                              stdout=subprocess.DEVNULL,
-                              stderr=subprocess.DEVNULL) as process:
-            try:
-                while not json.loads(status.output() or "{}").get("watching"):
-                    if process.poll() is not None:
-                        raise RuntimeError(f"no watcher starts in '{home}'")
-                    time.sleep(0.05)
-                self.command(home, "sync")()
-                yield process.pid
-            finally:
-                process.terminate()
+    def watcher(self, home: Path) -> AbstractContextManager[int]:
+        return watching(self.command(home, "watch"))
 
     def _real(self, name: str) -> list[str]:
         assert self.data
