@@ -7,14 +7,9 @@
 #include "agent/attribute/ledger.h"
 #include "agent/attribute/origin_search.h"
 #include "agent/attribute/process_session.h"
+#include "agent/attribute/session_origins.h"
 #include "agent/record/own_writes.h"
-#include "agent/store/blob.h"
 #include "agent/store/review_queue.h"
-#include "scanner/match/match.h"
-#include "scanner/text/fingerprint.h"
-
-/* An entry lists this many of the sources that a session only saw. */
-#define SEEN_MAX 100
 
 /* A batch holds the words of its versions, and ends after so many bytes. */
 #define BATCH_BYTES MIB
@@ -28,216 +23,7 @@ struct review {
 	struct citer citer;
 	bool search;
 	json_object *explained;
-	uint8_t *own; /* the phrases that the skill had before */
-
-	/* For the current session: */
-	int64_t session;
-	VEC(const struct source *) read; /* its sources from before the write */
-	VEC(struct match_source) texts;	 /* one for each of `read` */
-	struct call_writes literal;
-	/* For each line, the first of `literal` that has it in its text. */
-	const struct call_write **first_literal;
 };
-
-/*
- * Was the source read before the call? A transcript is in order, whatever its
- * clock did. A feed need not be.
- */
-static bool read_before(const struct source *s, const struct call_write *c)
-{
-	if (s->at.transcript != c->at.transcript)
-		return s->at.time <= c->at.time;
-	if (s->id <= c->last_source)
-		return s->at.transcript || s->at.time <= c->at.time;
-	/* A backfilled source is stored after what came later. */
-	return s->at.offset < c->at.offset && s->at.time <= c->at.time;
-}
-
-/*
- * Finds the first call that had each line in its own text. The model may have
- * put the line in some other file, and then have read its own words there.
- */
-static void find_literal_calls(struct review *rv)
-{
-	const struct query *query = &rv->delta.query;
-	struct buf fingerprint = { 0 };
-	struct matches matches = { 0 };
-
-	rv->first_literal =
-		xcalloc(query->lines.n, sizeof(const struct call_write *));
-	call_writes_literal(rv->r->store, rv->session, &rv->literal);
-	EACH (c, rv->literal) {
-		struct match_source text;
-
-		if (c > rv->literal.v && c->fingerprint == c[-1].fingerprint)
-			continue;
-		fingerprint_get(rv->r->store, c->fingerprint, &fingerprint);
-		text = match_source_of(query, buf_span(&fingerprint));
-		match_lines(&matches, MATCH_CALL, query, &text, 1, NULL, NULL);
-		EACH (m, matches)
-			if (!rv->first_literal[m->line])
-				rv->first_literal[m->line] = c;
-		free(text.hits);
-	}
-	free(matches.v);
-	buf_release(&fingerprint);
-}
-
-static bool may_be_origin(void *context, size_t line, size_t source)
-{
-	const struct review *rv = context;
-	const struct call_write *c = rv->authors.lines[line].call_write;
-	const struct source *s = rv->read.v[source];
-	/*
-	 * A tool or a file may only repeat what the model wrote. A skill is a
-	 * source even then, since its lines have origins of their own.
-	 */
-	bool may_echo = s->place.kind == SOURCE_TOOL ||
-			(s->place.kind == SOURCE_FILE && !s->place.skill_file);
-
-	return c && c->session == rv->session && read_before(s, c) &&
-	       (!rv->first_literal[line] || !may_echo ||
-		read_before(s, rv->first_literal[line]));
-}
-
-/* Which phrases of the added lines the skill's previous version had. */
-static const uint8_t *own_phrases(struct review *rv)
-{
-	struct buf text = { 0 }, content = { 0 };
-	struct version_files before = { 0 };
-
-	if (rv->own)
-		return rv->own;
-	if (rv->delta.previous.skill)
-		version_read_files(rv->r->store, &rv->delta.previous, &before);
-	EACH (f, before.tree)
-		if (tree_has_content(f) &&
-		    text.n + (size_t)f->size <= ADDED_TEXT_MAX &&
-		    !blob_read(rv->r->store, &f->hash, &content))
-			buf_add(&text, buf_span(&content));
-	fingerprint_make(&content, &rv->r->hasher, buf_span(&text),
-			 span_of(""));
-	rv->own = query_probe(&rv->delta.query, buf_span(&content));
-	/* An anchor is new unless the skill had all of it. */
-	EACH (anchor, rv->delta.query.anchors)
-		if (!query_has_all(&rv->delta.query, *anchor, rv->own))
-			memset(rv->own + anchor->first, 0,
-			       anchor->end - anchor->first);
-	version_files_release(&before);
-	buf_release(&text);
-	buf_release(&content);
-	return rv->own;
-}
-
-/* Fills in rv->read and rv->texts with what was read before the call `last`. */
-static void add_sources(struct review *rv, const struct sources *sources,
-			const struct call_write *last)
-{
-	const struct query *query = &rv->delta.query;
-	struct buf fingerprint = { 0 };
-	size_t place = 0;
-	bool self = false;
-
-	EACH (s, *sources) {
-		struct match_source m;
-
-		if (s == sources->v || s->place.kind != s[-1].place.kind ||
-		    !str_eq(s->place.locator, s[-1].place.locator)) {
-			place++;
-			self = cite_is_self(&rv->citer, &s->place);
-		}
-		if (self || !read_before(s, last))
-			continue;
-		ledger_get_fingerprint(&rv->ledger, rv->r->store, s,
-				       &fingerprint);
-		m = match_source_of(query, buf_span(&fingerprint));
-		m.kind = s->place.kind;
-		m.place = place;
-		/* The output of git diff or grep -r may be the skill itself. */
-		if (s->mixed || s->place.kind == SOURCE_TOOL) {
-			const uint8_t *own = own_phrases(rv);
-
-			for (size_t i = 0; i < query->words.n; i++)
-				m.hits[i] &= (uint8_t)~own[i];
-		}
-		PUSH(rv->read, s);
-		PUSH(rv->texts, m);
-	}
-	buf_release(&fingerprint);
-}
-
-static int latest_first(const void *a, const void *b)
-{
-	return COMPARE((*(const struct source *const *)b)->id,
-		       (*(const struct source *const *)a)->id);
-}
-
-static int by_source(const void *pa, const void *pb)
-{
-	const struct match *a = pa, *b = pb;
-
-	return a->source != b->source ? COMPARE(a->source, b->source)
-				      : COMPARE(a->line, b->line);
-}
-
-/* Cites what a session read. `last` is its latest call in the version. */
-static void cite_session(struct review *rv, const struct call_write *last)
-{
-	struct attribution *a = &rv->citer.result;
-	struct sources sources = { 0 };
-	struct matches matches = { 0 };
-	size_t seen = 0;
-
-	rv->session = last->session;
-	sources_get(rv->r->store, rv->session, &sources);
-	ledger_add_sources(&rv->ledger, rv->r->store, rv->session, &sources);
-	add_sources(rv, &sources, last);
-	find_literal_calls(rv);
-	match_lines(&matches, MATCH_SESSION, &rv->delta.query, rv->texts.v,
-		    rv->texts.n, may_be_origin, rv);
-	if (matches.truncated)
-		a->limits |= LIMIT_ORIGINS;
-	/* A result's text may be from a source that had no room in the list. */
-	EACH (s, rv->read)
-		if (cite_is_unlisted(&rv->citer, &(*s)->place))
-			EACH (m, matches)
-				if (rv->read.v[m->source]->fingerprint ==
-				    (*s)->fingerprint)
-					a->limits |= LIMIT_CALL_SOURCES;
-	/* The citer keeps only a few skills' lines indexed at a time. */
-	SORT(matches, by_source);
-	EACH (m, matches) {
-		bool recorded = m->link != LINK_SIMILAR &&
-				!rv->authors.lines[m->line].doubtful;
-
-		cite_line(&rv->citer, m->line, rv->session,
-			  rv->read.v[m->source],
-			  (struct citation){
-				  .link = m->link,
-				  .evidence = recorded ? EVIDENCE_RECORDED
-						       : EVIDENCE_INFERRED,
-				  .score = m->score });
-	}
-
-	/* List the places that were seen, each by its last reading. */
-	for (size_t i = 0; i < rv->read.n; i++)
-		if (i + 1 == rv->read.n ||
-		    rv->texts.v[i].place != rv->texts.v[i + 1].place)
-			rv->read.v[seen++] = rv->read.v[i];
-	rv->read.n = seen;
-	SORT(rv->read, latest_first);
-	for (size_t i = 0; i < MIN(seen, SEEN_MAX); i++)
-		cite_seen(&rv->citer, rv->session, rv->read.v[i]);
-	a->unlisted += (int64_t)(seen - MIN(seen, SEEN_MAX));
-
-	EACH (m, rv->texts)
-		free(m->hits);
-	rv->texts.n = rv->read.n = 0;
-	free(matches.v);
-	free(rv->first_literal);
-	call_writes_release(&rv->literal);
-	sources_release(&sources);
-}
 
 static void cite_pipes(struct review *rv, size_t line)
 {
@@ -336,10 +122,7 @@ static void keep_origins(struct store *s, const struct version *v, bool hidden,
 
 static void review_free(struct review *rv)
 {
-	free(rv->own);
 	json_object_put(rv->explained);
-	free(rv->read.v);
-	free(rv->texts.v);
 	citer_release(&rv->citer);
 	ledger_release(&rv->ledger);
 	authorship_release(&rv->authors);
@@ -406,7 +189,7 @@ static void cite_authors(struct review *rv)
 		PUSH(lasts, rv->authors.last);
 	}
 	EACH (c, lasts)
-		cite_session(rv, *c);
+		session_origins_cite(&rv->citer, &rv->authors, &rv->ledger, *c);
 	free(lasts.v);
 	ledger_describe(&rv->ledger, a);
 	background_describe(&rv->authors, &a->writer);

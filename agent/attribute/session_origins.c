@@ -1,0 +1,232 @@
+#include "agent/attribute/session_origins.h"
+
+#include "agent/store/blob.h"
+#include "scanner/match/match.h"
+#include "scanner/text/fingerprint.h"
+
+/* An entry lists this many of the sources that a session only saw. */
+#define SEEN_MAX 100
+
+/* The state of session_origins_cite(). */
+struct citing {
+	struct recorder *r;
+	const struct delta *delta;
+	const struct authorship *authors;
+	struct ledger *ledger;
+	struct citer *citer;
+	int64_t session;
+	uint8_t *own; /* the phrases that the skill had before */
+	VEC(const struct source *) read; /* its sources from before the write */
+	VEC(struct match_source) texts;	 /* one for each of `read` */
+	struct call_writes literal;
+	/* For each line, the first of `literal` that has it in its text. */
+	const struct call_write **first_literal;
+};
+
+/*
+ * Was the source read before the call? A transcript is in order, whatever its
+ * clock did. A feed need not be.
+ */
+static bool read_before(const struct source *s, const struct call_write *c)
+{
+	if (s->at.transcript != c->at.transcript)
+		return s->at.time <= c->at.time;
+	if (s->id <= c->last_source)
+		return s->at.transcript || s->at.time <= c->at.time;
+	/* A backfilled source is stored after what came later. */
+	return s->at.offset < c->at.offset && s->at.time <= c->at.time;
+}
+
+/*
+ * Finds the first call that had each line in its own text. The model may have
+ * put the line in some other file, and then have read its own words there.
+ */
+static void find_literal_calls(struct citing *ct)
+{
+	const struct query *query = &ct->delta->query;
+	struct buf fingerprint = { 0 };
+	struct matches matches = { 0 };
+
+	ct->first_literal =
+		xcalloc(query->lines.n, sizeof(const struct call_write *));
+	call_writes_literal(ct->r->store, ct->session, &ct->literal);
+	EACH (c, ct->literal) {
+		struct match_source text;
+
+		if (c > ct->literal.v && c->fingerprint == c[-1].fingerprint)
+			continue;
+		fingerprint_get(ct->r->store, c->fingerprint, &fingerprint);
+		text = match_source_of(query, buf_span(&fingerprint));
+		match_lines(&matches, MATCH_CALL, query, &text, 1, NULL, NULL);
+		EACH (m, matches)
+			if (!ct->first_literal[m->line])
+				ct->first_literal[m->line] = c;
+		free(text.hits);
+	}
+	free(matches.v);
+	buf_release(&fingerprint);
+}
+
+static bool may_be_origin(void *context, size_t line, size_t source)
+{
+	const struct citing *ct = context;
+	const struct call_write *c = ct->authors->lines[line].call_write;
+	const struct source *s = ct->read.v[source];
+	/*
+	 * A tool or a file may only repeat what the model wrote. A skill is a
+	 * source even then, since its lines have origins of their own.
+	 */
+	bool may_echo = s->place.kind == SOURCE_TOOL ||
+			(s->place.kind == SOURCE_FILE && !s->place.skill_file);
+
+	return c && c->session == ct->session && read_before(s, c) &&
+	       (!ct->first_literal[line] || !may_echo ||
+		read_before(s, ct->first_literal[line]));
+}
+
+/* Which phrases of the added lines the skill's previous version had. */
+static const uint8_t *own_phrases(struct citing *ct)
+{
+	struct buf text = { 0 }, content = { 0 };
+	struct version_files before = { 0 };
+
+	if (ct->own)
+		return ct->own;
+	if (ct->delta->previous.skill)
+		version_read_files(ct->r->store, &ct->delta->previous, &before);
+	EACH (f, before.tree)
+		if (tree_has_content(f) &&
+		    text.n + (size_t)f->size <= ADDED_TEXT_MAX &&
+		    !blob_read(ct->r->store, &f->hash, &content))
+			buf_add(&text, buf_span(&content));
+	fingerprint_make(&content, &ct->r->hasher, buf_span(&text),
+			 span_of(""));
+	ct->own = query_probe(&ct->delta->query, buf_span(&content));
+	/* An anchor is new unless the skill had all of it. */
+	EACH (anchor, ct->delta->query.anchors)
+		if (!query_has_all(&ct->delta->query, *anchor, ct->own))
+			memset(ct->own + anchor->first, 0,
+			       anchor->end - anchor->first);
+	version_files_release(&before);
+	buf_release(&text);
+	buf_release(&content);
+	return ct->own;
+}
+
+/* Fills in ct->read and ct->texts with what was read before the call `last`. */
+static void add_sources(struct citing *ct, const struct sources *sources,
+			const struct call_write *last)
+{
+	const struct query *query = &ct->delta->query;
+	struct buf fingerprint = { 0 };
+	size_t place = 0;
+	bool self = false;
+
+	EACH (s, *sources) {
+		struct match_source m;
+
+		if (s == sources->v || s->place.kind != s[-1].place.kind ||
+		    !str_eq(s->place.locator, s[-1].place.locator)) {
+			place++;
+			self = cite_is_self(ct->citer, &s->place);
+		}
+		if (self || !read_before(s, last))
+			continue;
+		ledger_get_fingerprint(ct->ledger, ct->r->store, s,
+				       &fingerprint);
+		m = match_source_of(query, buf_span(&fingerprint));
+		m.kind = s->place.kind;
+		m.place = place;
+		/* The output of git diff or grep -r may be the skill itself. */
+		if (s->mixed || s->place.kind == SOURCE_TOOL) {
+			const uint8_t *own = own_phrases(ct);
+
+			for (size_t i = 0; i < query->words.n; i++)
+				m.hits[i] &= (uint8_t)~own[i];
+		}
+		PUSH(ct->read, s);
+		PUSH(ct->texts, m);
+	}
+	buf_release(&fingerprint);
+}
+
+static int latest_first(const void *a, const void *b)
+{
+	return COMPARE((*(const struct source *const *)b)->id,
+		       (*(const struct source *const *)a)->id);
+}
+
+static int by_source(const void *pa, const void *pb)
+{
+	const struct match *a = pa, *b = pb;
+
+	return a->source != b->source ? COMPARE(a->source, b->source)
+				      : COMPARE(a->line, b->line);
+}
+
+void session_origins_cite(struct citer *citer, const struct authorship *authors,
+			  struct ledger *ledger, const struct call_write *last)
+{
+	struct citing citing = { .r = citer->recorder,
+				 .delta = citer->delta,
+				 .authors = authors,
+				 .ledger = ledger,
+				 .citer = citer,
+				 .session = last->session },
+		      *ct = &citing;
+	struct attribution *a = &citer->result;
+	struct sources sources = { 0 };
+	struct matches matches = { 0 };
+	size_t seen = 0;
+
+	sources_get(ct->r->store, ct->session, &sources);
+	ledger_add_sources(ct->ledger, ct->r->store, ct->session, &sources);
+	add_sources(ct, &sources, last);
+	find_literal_calls(ct);
+	match_lines(&matches, MATCH_SESSION, &ct->delta->query, ct->texts.v,
+		    ct->texts.n, may_be_origin, ct);
+	if (matches.truncated)
+		a->limits |= LIMIT_ORIGINS;
+	/* A result's text may be from a source that had no room in the list. */
+	EACH (s, ct->read)
+		if (cite_is_unlisted(ct->citer, &(*s)->place))
+			EACH (m, matches)
+				if (ct->read.v[m->source]->fingerprint ==
+				    (*s)->fingerprint)
+					a->limits |= LIMIT_CALL_SOURCES;
+	/* The citer keeps only a few skills' lines indexed at a time. */
+	SORT(matches, by_source);
+	EACH (m, matches) {
+		bool recorded = m->link != LINK_SIMILAR &&
+				!ct->authors->lines[m->line].doubtful;
+
+		cite_line(ct->citer, m->line, ct->session,
+			  ct->read.v[m->source],
+			  (struct citation){
+				  .link = m->link,
+				  .evidence = recorded ? EVIDENCE_RECORDED
+						       : EVIDENCE_INFERRED,
+				  .score = m->score });
+	}
+
+	/* List the places that were seen, each by its last reading. */
+	for (size_t i = 0; i < ct->read.n; i++)
+		if (i + 1 == ct->read.n ||
+		    ct->texts.v[i].place != ct->texts.v[i + 1].place)
+			ct->read.v[seen++] = ct->read.v[i];
+	ct->read.n = seen;
+	SORT(ct->read, latest_first);
+	for (size_t i = 0; i < MIN(seen, SEEN_MAX); i++)
+		cite_seen(ct->citer, ct->session, ct->read.v[i]);
+	a->unlisted += (int64_t)(seen - MIN(seen, SEEN_MAX));
+
+	EACH (m, ct->texts)
+		free(m->hits);
+	free(ct->texts.v);
+	free(ct->read.v);
+	free(ct->own);
+	free(matches.v);
+	free(ct->first_literal);
+	call_writes_release(&ct->literal);
+	sources_release(&sources);
+}
