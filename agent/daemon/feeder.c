@@ -185,7 +185,7 @@ static int feed_source(struct feeding *f)
 {
 	const struct feed_line *line = &f->line;
 	struct buf bytes = { 0 }, converted = { 0 };
-	char *locator = NULL;
+	char *locator = NULL, *relay = NULL;
 	int rc = -1;
 
 	if (line->kind == SOURCE_SKILL)
@@ -199,6 +199,11 @@ static int feed_source(struct feeding *f)
 	    record_now(f->engine, locator) < 0)
 		goto out;
 	f->event.source = (struct input){ line->kind, locator };
+	f->event.through = line->through;
+	if (line->through.kind == SOURCE_FILE && line->cwd &&
+	    !url_is(line->through.locator))
+		f->event.through.locator = relay =
+			path_absolute(f->cwd, line->through.locator);
 	f->event.text = line->text;
 	if (!line->has_text) {
 		if (check_allowed(f, locator) < 0)
@@ -217,6 +222,7 @@ out:
 	buf_release(&bytes);
 	buf_release(&converted);
 	free(locator);
+	free(relay);
 	return rc;
 }
 

@@ -70,6 +70,7 @@ json_object *cited_describe(json_object *list, const struct cited *source,
 
 	json_set_str(o, "kind", source_kind_name(source->kind));
 	json_set_str(o, "locator", source->locator);
+	through_encode(o, &source->through);
 	json_set_str(o, "link", link_name(link));
 	json_set_str(o, "evidence", evidence_name(evidence));
 	json_set_str(o, "harness", source->reader.harness);

@@ -474,6 +474,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 		struct places places = { 0 };
 
 		PUSH(places, place_of(in->recorder, &e->source));
+		places.v->through = through_of(in->recorder, &e->through);
 		store_sources(in, &places, e->text, 0);
 		places_release(&places);
 		return;

@@ -122,3 +122,14 @@ struct place place_of(const struct recorder *r, const struct input *in)
 	}
 	return p;
 }
+
+struct input through_of(const struct recorder *r, const struct input *in)
+{
+	struct place p;
+
+	if (!in->locator)
+		return *in;
+	p = place_of(r, in);
+	free(p.skill_file);
+	return (struct input){ p.kind, p.locator };
+}

@@ -8,6 +8,9 @@
 /* The caller releases the result. */
 struct place place_of(const struct recorder *r, const struct input *in);
 
+/* A go-between in the form that may be stored. The caller frees its locator. */
+struct input through_of(const struct recorder *r, const struct input *in);
+
 /*
  * The path to store for a file that may be part of an item, or else NULL. The
  * caller frees it.

@@ -40,6 +40,7 @@ void writer_release(struct writer *w)
 void cited_release(struct cited *c)
 {
 	free(c->locator);
+	free(c->through.locator);
 	free(c->transcript);
 	writer_release(&c->reader);
 }
@@ -92,6 +93,28 @@ static void decode_writer(struct writer *w, json_object *o)
 		strings_add(&w->merged_from, json_text(name.v, "").p);
 }
 
+void through_encode(json_object *o, const struct input *through)
+{
+	if (!through->locator) {
+		json_set(o, "through", NULL);
+		return;
+	}
+	o = json_set_object(o, "through");
+	json_set_str(o, "kind", source_kind_name(through->kind));
+	json_set_str(o, "locator", through->locator);
+}
+
+struct input through_decode(json_object *o)
+{
+	struct input through = { 0 };
+
+	if ((o = json_get(o, "through"))) {
+		through.kind = source_kind_named(json_str(o, "kind"));
+		through.locator = span_dup(json_text(o, "locator"));
+	}
+	return through;
+}
+
 /* Most sources share a transcript, so each long path is listed once. */
 static int64_t transcript_index(json_object *list, const char *path)
 {
@@ -107,6 +130,8 @@ static void encode_source(json_object *o, const struct cited *c,
 {
 	json_set_str(o, "kind", source_kind_name(c->kind));
 	json_set_str(o, "locator", c->locator);
+	if (c->through.locator)
+		through_encode(o, &c->through);
 	json_set_int(o, "time", c->time);
 	if (!str_eq(c->reader.harness, writer->harness) ||
 	    !str_eq(c->reader.session, writer->session))
@@ -134,6 +159,7 @@ static struct cited decode_source(json_object *o, json_object *body)
 	json_object *reader = json_get(o, "reader");
 	struct cited c = { .kind = source_kind_named(json_str(o, "kind")),
 			   .locator = span_dup(json_text(o, "locator")),
+			   .through = through_decode(o),
 			   .time = json_int(o, "time"),
 			   .offset = json_int(o, "offset"),
 			   .skill = json_int(o, "skill"),
@@ -355,6 +381,8 @@ void cited_addresses(const struct cited *c, struct strings *out)
 	PUSH(*out, cited_address(c));
 	if (c->skill && c->kind != SOURCE_SKILL)
 		PUSH(*out, address_of_skill(c->skill, c->version));
+	if (c->through.locator)
+		PUSH(*out, address_of(c->through.kind, c->through.locator));
 }
 
 /* Runs `sql` on each index row of an attribution. True if all gave a result. */

@@ -45,6 +45,9 @@ bool file_is_known(const struct tree_file *f, const struct tree_file *earlier,
 struct cited {
 	enum source_kind kind;
 	char *locator;
+	/* The tool or relay that the text came by, unless its locator is NULL.
+	 */
+	struct input through;
 	struct writer reader;
 	int64_t time;
 	char *transcript; /* NULL if the source came by the feed */
@@ -105,6 +108,10 @@ void writer_release(struct writer *w);
 void cited_release(struct cited *c);
 void attribution_release(struct attribution *a);
 
+/* Sets "through" in `o`, to null if there is none. The reverse makes a copy. */
+void through_encode(json_object *o, const struct input *through);
+struct input through_decode(json_object *o);
+
 /* Did `brought_by` bring this line, which the version added? */
 bool attribution_brought(const struct attribution *a, size_t file, size_t line);
 
@@ -155,7 +162,8 @@ unsigned attribution_writer_limits(struct store *s, int64_t skill,
 /* The address of a source. The caller frees it. */
 char *cited_address(const struct cited *c);
 
-/* Adds that, and for a file that is an item also the address of its version. */
+/* Adds that, its go-between's, and its version's if it is a file and an item.
+ */
 void cited_addresses(const struct cited *c, struct strings *out);
 
 /*

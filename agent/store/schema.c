@@ -198,7 +198,26 @@ static const char *const steps[] = {
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"
-	" PRIMARY KEY (work, path, seq)) STRICT;",
+	" PRIMARY KEY (work, path, seq)) STRICT;"
+
+	/*
+	 * A source gains its go-between. The rows are deleted and inserted, so
+	 * that the checksum follows them and still shows an earlier edit.
+	 */
+	"CREATE TEMP TABLE old_source AS SELECT * FROM source;"
+	"CREATE TEMP TABLE old_counter AS SELECT * FROM sqlite_sequence"
+	" WHERE name = 'source';"
+	"DELETE FROM source WHERE 1; DROP TABLE source;"
+	"CREATE TABLE source (id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" session INTEGER NOT NULL, kind TEXT NOT NULL, locator TEXT NOT NULL,"
+	" skill_file TEXT NOT NULL, mixed INTEGER NOT NULL,"
+	" print INTEGER NOT NULL, time INTEGER NOT NULL,"
+	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
+	" through_kind TEXT NOT NULL, through TEXT NOT NULL,"
+	" UNIQUE (session, kind, locator, print, through)) STRICT;"
+	"INSERT INTO main.sqlite_sequence SELECT * FROM old_counter;"
+	"INSERT INTO source SELECT *, '', '' FROM old_source;"
+	"DROP TABLE old_source; DROP TABLE old_counter;",
 };
 
 int64_t schema_latest(void)

@@ -95,6 +95,7 @@ void place_release(struct place *p)
 {
 	free(p->locator);
 	free(p->skill_file);
+	free(p->through.locator);
 }
 
 void places_release(struct places *list)
@@ -117,6 +118,8 @@ json_object *places_encode(const struct places *list)
 		json_set_str(item, "locator", p->locator);
 		if (p->skill_file)
 			json_set_str(item, "skill_file", p->skill_file);
+		if (p->through.locator)
+			through_encode(item, &p->through);
 	}
 	return o;
 }
@@ -126,9 +129,11 @@ void places_decode(struct places *list, struct span text)
 	json_object *o = json_parse(text, NULL);
 
 	JSON_EACH (item, json_get(o, "places")) {
-		struct place p = { source_kind_named(json_str(item.v, "kind")),
-				   span_dup(json_text(item.v, "locator")),
-				   NULL };
+		struct place p = {
+			.kind = source_kind_named(json_str(item.v, "kind")),
+			.locator = span_dup(json_text(item.v, "locator")),
+			.through = through_decode(item.v),
+		};
 
 		str_set(&p.skill_file, json_str(item.v, "skill_file"));
 		PUSH(*list, p);
@@ -138,19 +143,32 @@ void places_decode(struct places *list, struct span text)
 
 void source_put(struct store *s, int64_t session, const struct source *source)
 {
+	const struct input *through = &source->place.through;
+
 	sql_run(s,
 		"INSERT OR IGNORE INTO source "
-		"VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		INT(session), TEXT(source_kind_name(source->place.kind)),
 		TEXT(source->place.locator), TEXT(source->place.skill_file),
 		INT(source->mixed), INT(source->fingerprint),
 		INT(source->at.time), INT(source->at.transcript),
-		INT(source->at.offset));
+		INT(source->at.offset),
+		TEXT(through->locator ? source_kind_name(through->kind) : ""),
+		TEXT(through->locator));
+}
+
+/* From the columns through_kind and through, the first of which is `column`. */
+static struct input read_through(sqlite3_stmt *q, int column)
+{
+	if (!sql_bytes(q, column).n)
+		return (struct input){ 0 };
+	return (struct input){ source_kind_named(sql_bytes(q, column).p),
+			       sql_dup(q, column + 1) };
 }
 
 #define SOURCE_SELECT                                                      \
 	"SELECT id, kind, locator, skill_file, mixed, print, transcript, " \
-	"offset, time FROM source "
+	"offset, time, through_kind, through FROM source "
 
 static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 {
@@ -159,7 +177,8 @@ static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 		struct source source = {
 			.id = sql_number(q, 0),
 			.place = { source_kind_named(kind), sql_dup(q, 2),
-				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL },
+				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL,
+				   read_through(q, 9) },
 			.mixed = sql_number(q, 4),
 			.fingerprint = sql_number(q, 5),
 			.at = { sql_number(q, 6), sql_number(q, 7),
@@ -212,9 +231,9 @@ void sources_each(struct store *s, source_fn *fn, void *context)
 	sqlite3_stmt *q =
 		sql_query(s,
 			  "SELECT kind, locator, harness, name, min(iif(time, "
-			  "time, seen)) "
+			  "time, seen)), through_kind, through "
 			  "FROM source JOIN session ON session.id = session "
-			  "GROUP BY session, kind, locator",
+			  "GROUP BY session, kind, locator, through",
 			  NONE);
 
 	while (sql_row(s, q)) {
@@ -222,7 +241,8 @@ void sources_each(struct store *s, source_fn *fn, void *context)
 				   .locator = sql_dup(q, 1),
 				   .reader = { .harness = sql_dup(q, 2),
 					       .session = sql_dup(q, 3) },
-				   .time = sql_number(q, 4) };
+				   .time = sql_number(q, 4),
+				   .through = read_through(q, 5) };
 
 		fn(context, &c);
 		cited_release(&c);

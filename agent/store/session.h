@@ -36,7 +36,8 @@ void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out);
 struct place {
 	enum source_kind kind;
 	char *locator;
-	char *skill_file; /* the real path, if it may be part of a skill */
+	char *skill_file;     /* the real path, if it may be part of a skill */
+	struct input through; /* the go-between, if its locator is not NULL */
 };
 
 struct places {
@@ -66,7 +67,10 @@ struct sources {
 	size_t n, cap;
 };
 
-/* The same text from the same place is kept once, with its first position. */
+/*
+ * The same text from the same place, by the same go-between, is kept once, with
+ * its first position.
+ */
 void source_put(struct store *s, int64_t session, const struct source *source);
 
 /* Adds a session's sources and its ancestors', by kind, locator and id. */

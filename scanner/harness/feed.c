@@ -43,6 +43,30 @@ static int read_time(struct feed_line *f)
 	return 0;
 }
 
+static int read_through(struct feed_line *f)
+{
+	struct feed_line inner = { .record = json_get(f->record, "through") };
+	enum source_kind kind =
+		source_kind_named(json_str(inner.record, "kind"));
+
+	if (!inner.record)
+		return 0;
+	if (f->kind == SOURCE_USER)
+		return error_invalid("what the user typed has no \"through\"");
+	if (kind == SOURCE_KINDS || kind == SOURCE_USER ||
+	    kind == SOURCE_SKILL || !json_get(inner.record, "locator"))
+		return error_invalid(
+			"\"through\" must have a \"locator\", and a "
+			"\"kind\" of tool, agent, web or file");
+	if (read_field(&inner, "locator", LOCATOR_MAX, &inner.locator) < 0)
+		return -1;
+	/* As for a source, a locator of several words may quote the text. */
+	if (kind == SOURCE_AGENT && strchr(inner.locator, ' '))
+		inner.locator = LOCATOR_AGENT;
+	f->through = (struct input){ kind, (char *)inner.locator };
+	return 0;
+}
+
 static int read_source(struct feed_line *f)
 {
 	bool by_path =
@@ -55,6 +79,8 @@ static int read_source(struct feed_line *f)
 	if (f->kind == SOURCE_KINDS)
 		return error_invalid("\"kind\" must be user, web, file, skill, "
 				     "tool or agent");
+	if (read_through(f) < 0)
+		return -1;
 	f->has_text = json_str(f->record, "text");
 	f->text = json_text(f->record, "text");
 	if (!f->has_text && json_get(f->record, "text"))

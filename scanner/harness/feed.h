@@ -13,7 +13,8 @@ struct feed_line {
 	const char *cwd; /* may be NULL */
 	int64_t time;	 /* or 0 */
 	enum source_kind kind;
-	const char *locator; /* for a write, the path */
+	const char *locator;  /* for a write, the path */
+	struct input through; /* its locator is NULL if there is none */
 	struct span text;
 	bool has_text;
 };

@@ -48,6 +48,7 @@ struct event {
 	const char *record; /* an id that a fork's copy keeps, or NULL */
 	/* For EVENT_SOURCE: */
 	struct input source;
+	struct input through; /* its go-between, if the locator is not NULL */
 	bool unseen; /* the session may have seen other text than `text` */
 	/* For EVENT_CALL: */
 	const struct action *action;

@@ -27,6 +27,19 @@ enum source_kind source_kind_named(const char *name)
 	return kind;
 }
 
+struct input input_copy(const struct input *in)
+{
+	return (struct input){ in->kind,
+			       in->locator ? xstrdup(in->locator) : NULL };
+}
+
+bool input_eq(const struct input *a, const struct input *b)
+{
+	if (!a->locator || !b->locator)
+		return a->locator == b->locator;
+	return a->kind == b->kind && str_eq(a->locator, b->locator);
+}
+
 void inputs_add(struct inputs *list, enum source_kind kind, const char *locator)
 {
 	struct span kept = span_take(span_of(locator), PATH_MAX);

@@ -29,6 +29,10 @@ struct input {
 	char *locator;
 };
 
+/* An input whose locator is NULL stands for none. The caller owns the copy. */
+struct input input_copy(const struct input *in);
+bool input_eq(const struct input *a, const struct input *b);
+
 #define INPUTS_MAX 16
 
 /* A tool source that stands for the inputs that a limit left out. */
