@@ -4,6 +4,8 @@
 #include "agent/attribute/explained.h"
 #include "agent/lineage/added.h"
 #include "agent/revoke/recheck.h"
+#include "agent/search/file_search.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
@@ -84,6 +86,17 @@ static void add_fingerprint(void *context, const struct version *v, size_t file,
 	buf_add(&reply->bytes, fingerprint);
 }
 
+static void add_filter(void *context, const struct digest *hash,
+		       struct span filter)
+{
+	struct message *reply = context;
+	json_object *o = json_add_object(json_get(reply->head, "files"));
+
+	json_set_digest(o, "filter", hash);
+	json_set_int(o, "size", (int64_t)filter.n);
+	buf_add(&reply->bytes, filter);
+}
+
 static void store_fingerprints(const struct review_task *t, struct store *s,
 			       const struct message *reply)
 {
@@ -94,16 +107,21 @@ static void store_fingerprints(const struct review_task *t, struct store *s,
 	    t->versions.v[0].seq)
 		return;
 	JSON_EACH (it, json_get(reply->head, "files")) {
-		size_t size = (size_t)json_int(it.v, "size");
+		struct span data =
+			span_take(bytes, (size_t)json_int(it.v, "size"));
+		struct digest hash;
 
+		bytes = span_skip(bytes, data.n);
+		if (digest_from_hex(json_text(it.v, "filter"), &hash)) {
+			file_filter_put(s, &hash, data);
+			continue;
+		}
 		if (v.seq != json_int(it.v, "seq")) {
 			version_release(&v);
 			version_at_seq(s, json_int(it.v, "seq"), &v);
 		}
 		stored_text_put_file(s, &v, (size_t)json_int(it.v, "file"),
-				     json_int(it.v, "written"),
-				     span_take(bytes, size));
-		bytes = span_skip(bytes, size);
+				     json_int(it.v, "written"), data);
 	}
 	stored_text_set_last_seq(s, json_int(reply->head, "upto"));
 	version_release(&v);
@@ -231,6 +249,8 @@ static void answer(void *context, const struct message *request,
 		EACH (item, versions) {
 			added_fingerprint(r.store, &r.hasher, item->seq,
 					  add_fingerprint, reply);
+			file_search_prepare(r.store, item->seq, add_filter,
+					    reply);
 			json_set_int(reply->head, "upto", item->seq);
 			if (reply->bytes.n >= FINGERPRINTS_MAX)
 				break;

@@ -135,6 +135,9 @@ static enum status run(struct invocation *in)
 		SEARCH_QUARANTINE | (flag(in, "history") ? SEARCH_HISTORY : 0);
 	enum status status = STATUS_FAILED;
 
+	/* Only the text output has the hint about case. */
+	if (!in->json && !r.paths_only && !kind)
+		flags |= SEARCH_ANY_CASE_TOO;
 	if (item_search(&r.search, in->store, in->operands[0], kind, flags) < 0)
 		goto out;
 	/* Asking for text after text would spell a plugin's settings out. */
@@ -143,8 +146,7 @@ static enum status run(struct invocation *in)
 		     &r.unread);
 	if (!in->json && r.paths_only && s->blind)
 		log_note(BLIND_CAUSE "; leave out -l to see which");
-	/* The hint costs a second search, and only the text output has it. */
-	if (!in->json && !r.paths_only && !s->indicator.flags &&
+	if (s->files.found_any_case && !s->indicator.is_digest &&
 	    !(s->items.n && s->items.v->lines.v->now))
 		count_other_case(in, &r);
 	OUTPUT_RESULT(in, &r, print, encode);

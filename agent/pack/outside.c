@@ -222,7 +222,8 @@ int outside_load(void *context, const struct digest *hash, struct buf *out)
 }
 
 struct plugin_walk {
-	struct trait_rules rules;
+	const char *rules_dir;
+	struct trait_rules rules; /* loaded for the first plugin */
 	bool has_rules;
 	struct table done; /* folders */
 	outside_file_fn *fn;
@@ -238,6 +239,8 @@ static void walk_plugin(struct plugin_walk *w, struct outside_file file)
 
 	if (!file.folder || !table_add(&w->done, span_of(file.folder)))
 		return;
+	if (w->done.n == 1)
+		w->has_rules = trait_rules_load(&w->rules, w->rules_dir) == 0;
 	if (w->has_rules)
 		outside_read(&o, &w->rules, file.folder, &tree);
 	EACH (f, tree) {
@@ -258,12 +261,12 @@ static void walk_plugin(struct plugin_walk *w, struct outside_file file)
 }
 
 /* A plugin with no items may be newer than the last survey for packs. */
-static void walk_claimed(struct plugin_walk *w, const char *rules_dir)
+static void walk_claimed(struct plugin_walk *w)
 {
 	struct record_rules rules;
 	struct claims claims = { 0 };
 
-	if (record_rules_load(&rules, rules_dir) == 0)
+	if (record_rules_load(&rules, w->rules_dir) == 0)
 		EACH (rule, rules)
 			if (rule->place == RECORD_FIXED)
 				claims_read(&claims, rule, NULL);
@@ -279,12 +282,12 @@ static void walk_claimed(struct plugin_walk *w, const char *rules_dir)
 void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
 		  void *context, struct strings *partial)
 {
-	struct plugin_walk w = { .fn = fn,
+	struct plugin_walk w = { .rules_dir = rules_dir,
+				 .fn = fn,
 				 .context = context,
 				 .partial = partial };
 	struct packs installs = { 0 };
 
-	w.has_rules = trait_rules_load(&w.rules, rules_dir) == 0;
 	packs_latest(s, &installs);
 	EACH (p, installs)
 		if (!p->gone && p->record)
@@ -293,7 +296,7 @@ void outside_each(struct store *s, const char *rules_dir, outside_file_fn *fn,
 						.installer = p->installer,
 						.folder = p->folder,
 						.pack = p });
-	walk_claimed(&w, rules_dir);
+	walk_claimed(&w);
 	packs_release(&installs);
 	table_release(&w.done, NULL);
 	trait_rules_release(&w.rules);

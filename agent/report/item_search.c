@@ -199,6 +199,9 @@ int item_search(struct item_search *s, struct store *store, const char *text,
 		return -1;
 	file_search_init(&s->files, store, &s->indicator);
 	s->files.quote = true;
+	if (flags & SEARCH_ANY_CASE_TOO &&
+	    indicator_init(&s->any_case, text, INDICATOR_ANY_CASE) == 0)
+		s->files.any_case = &s->any_case;
 	versions_latest(store, &all);
 	EACH (v, all)
 		search_copy(s, v);
@@ -227,6 +230,7 @@ void item_search_release(struct item_search *s)
 	table_release(&s->items_matched, NULL);
 	file_search_release(&s->files);
 	indicator_release(&s->indicator);
+	indicator_release(&s->any_case);
 }
 
 /* The URL, less the endings that make no difference to the page it names. */

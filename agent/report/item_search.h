@@ -7,8 +7,9 @@
 #include "agent/store/label.h"
 
 enum item_search_flag {
-	SEARCH_QUARANTINE = 1, /* also what is in quarantine */
-	SEARCH_HISTORY = 2,    /* every version */
+	SEARCH_QUARANTINE = 1,	 /* also what is in quarantine */
+	SEARCH_HISTORY = 2,	 /* every version */
+	SEARCH_ANY_CASE_TOO = 4, /* only to set files.found_any_case */
 };
 
 /* A line that matches, however many versions of the file have had it. */
@@ -42,7 +43,7 @@ struct item_search {
 	bool blind;			     /* some gap blinds */
 
 	unsigned flags;
-	struct indicator indicator;
+	struct indicator indicator, any_case;
 	struct file_searcher files;
 	struct table gap_keys, items_searched, items_matched;
 };

@@ -1,8 +1,11 @@
 #include "agent/search/file_search.h"
 
 #include "agent/store/blob.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/version.h"
 #include "scanner/text/excerpt.h"
+#include "scanner/text/gram_filter.h"
 #include "scanner/tree/keep.h"
 #include "scanner/tree/masked.h"
 
@@ -64,9 +67,10 @@ static void free_matches(void *value)
 void file_search_release(struct file_searcher *s)
 {
 	table_release(&s->results, free_matches);
+	buf_release(&s->filter);
 }
 
-static void search_bytes(const struct file_searcher *s, struct span bytes,
+static void search_bytes(struct file_searcher *s, struct span bytes,
 			 bool has_lines, struct stored_matches *out)
 {
 	struct indicator_hits hits;
@@ -86,6 +90,8 @@ static void search_bytes(const struct file_searcher *s, struct span bytes,
 					    hit->decoded_at, QUOTE_MAX);
 		PUSH(*out, m);
 	}
+	if (s->any_case && !s->found_any_case)
+		s->found_any_case = hits.n || indicator_in(s->any_case, bytes);
 	if (hits.gave_up)
 		out->unsearched = UNSEARCHED_COSTLY;
 	indicator_hits_release(&hits);
@@ -139,8 +145,23 @@ static bool has_hash(const struct file_searcher *s, const struct tree_file *f,
 	       (s->keyed && digest_eq(&f->hash, &s->keyed_digest));
 }
 
-static void search_file(const struct file_searcher *s,
-			const struct tree_file *f, struct stored_matches *out)
+/* Only these are searched for nothing but their content. */
+static bool has_filter(const struct tree_file *f)
+{
+	return f && f->type == TREE_FILE;
+}
+
+static bool is_ruled_out(struct file_searcher *s, const struct tree_file *f)
+{
+	if (!has_filter(f) || indicator_is_digest(s->indicator, &f->hash) ||
+	    digest_eq(&f->hash, &s->keyed_digest))
+		return false;
+	file_filter_get(s->store, &f->hash, &s->filter);
+	return !gram_filter_admits(buf_span(&s->filter), s->indicator);
+}
+
+static void search_file(struct file_searcher *s, const struct tree_file *f,
+			struct stored_matches *out)
 {
 	struct buf bytes = { 0 };
 	struct span stored;
@@ -159,9 +180,12 @@ static void search_file(const struct file_searcher *s,
 const struct stored_matches *file_search(struct file_searcher *s,
 					 const struct tree_file *f)
 {
+	static const struct stored_matches none;
 	struct stored_matches *m;
 	struct buf key = { 0 };
 
+	if (is_ruled_out(s, f))
+		return &none;
 	buf_add(&key, digest_span(&f->hash));
 	buf_addc(&key, (char)f->type);
 	buf_add(&key, span_of(f->link));
@@ -172,4 +196,37 @@ const struct stored_matches *file_search(struct file_searcher *s,
 	}
 	buf_release(&key);
 	return m;
+}
+
+void file_search_prepare(struct store *s, int64_t seq, file_filter_fn *fn,
+			 void *context)
+{
+	struct version_files before = { 0 }, after = { 0 };
+	struct buf bytes = { 0 }, filter = { 0 };
+	struct version v, previous = { 0 };
+	struct tree_pair at = { 0 };
+
+	/* What is removed here may live on in the quarantine, or in a copy. */
+	if (version_at_seq(s, seq, &v) && v.change != CHANGE_REMOVED &&
+	    version_read_files(s, &v, &after) == 0 &&
+	    version_previous(s, &v, &previous))
+		version_read_files(s, &previous, &before);
+	while (tree_next_pair(&at, &before.tree, &after.tree)) {
+		if (!has_filter(at.b) ||
+		    (at.a && digest_eq(&at.a->hash, &at.b->hash)))
+			continue;
+		if (at.a)
+			fn(context, &at.a->hash, span_of(""));
+		file_filter_get(s, &at.b->hash, &filter);
+		if (!filter.n && !blob_read(s, &at.b->hash, &bytes)) {
+			gram_filter_make(&filter, buf_span(&bytes));
+			fn(context, &at.b->hash, buf_span(&filter));
+		}
+	}
+	buf_release(&bytes);
+	buf_release(&filter);
+	version_files_release(&before);
+	version_files_release(&after);
+	version_release(&previous);
+	version_release(&v);
 }

@@ -47,11 +47,15 @@ struct stored_matches {
 struct file_searcher {
 	struct store *store;
 	const struct indicator *indicator;
-	bool quote; /* may be set after file_search_init() */
+	/* These two may be set after file_search_init(). */
+	bool quote;
+	const struct indicator *any_case; /* the same text, in any case */
+	bool found_any_case;
 
 	bool keyed; /* the indicator is a hash, which a credential has as: */
 	struct digest keyed_digest;
 	struct table results;
+	struct buf filter;
 };
 
 /* Borrows the store and the indicator. */
@@ -62,5 +66,16 @@ void file_search_release(struct file_searcher *s);
 /* The search owns the result, which is the same for files of equal content. */
 const struct stored_matches *file_search(struct file_searcher *s,
 					 const struct tree_file *f);
+
+/* Takes what file_filter_put() does. */
+typedef void file_filter_fn(void *context, const struct digest *hash,
+			    struct span filter);
+
+/*
+ * Makes the filters of the files that the version in entry `seq` changed, and
+ * an empty one for each content that they replace.
+ */
+void file_search_prepare(struct store *s, int64_t seq, file_filter_fn *fn,
+			 void *context);
 
 #endif

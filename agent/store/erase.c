@@ -1,6 +1,7 @@
 #include "agent/store/erase.h"
 
 #include "agent/store/blob_refs.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/schema.h"
 #include "agent/store/sql.h"
 
@@ -70,6 +71,7 @@ void blobs_list(struct store *s, struct digests *out)
 
 void blob_drop(struct store *s, const struct digest *hash)
 {
+	file_filter_put(s, hash, span_of(""));
 	sql_run(s, "DELETE FROM blob WHERE hash = ?", BLOB(digest_span(hash)));
 }
 

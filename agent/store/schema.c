@@ -173,6 +173,10 @@ static const char *const steps[] = {
 	" seq INTEGER NOT NULL, PRIMARY KEY (hash, written, seq))"
 	" STRICT, WITHOUT ROWID;"
 
+	/* What rules a file out of a search. See file_filter.h. */
+	"CREATE TABLE filter (hash BLOB NOT NULL UNIQUE,"
+	" data BLOB NOT NULL) STRICT;"
+
 	/* What sessions loaded, and where they worked. See load.h. */
 	"CREATE TABLE load (harness TEXT NOT NULL, session TEXT NOT NULL,"
 	" way INTEGER NOT NULL, skill_file TEXT NOT NULL,"

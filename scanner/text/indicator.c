@@ -32,8 +32,9 @@ struct indicator_run {
 	VEC(size_t) starts; /* of the text's lines, once something is found */
 	struct indicator_hits *hits;
 	bool first_only;
-	const struct literals *literals; /* if set, sought in place of `x` */
-	bool *found;
+	reading_fn *
+		visit; /* if set, it gets each reading, and nothing is sought */
+	void *context;
 };
 
 const char *indicator_how_name(enum indicator_how how)
@@ -339,8 +340,8 @@ static void find(struct indicator_run *s, const struct view *v,
 		view_lowered(&lowered, v);
 		searched = &lowered;
 	}
-	if (s->literals)
-		literals_find(s->literals, searched->text, s->found);
+	if (s->visit)
+		s->visit(s->context, searched->text);
 	else
 		find_literal(s, searched, v, buf_span(&x->text), how);
 	if (x->exact.n)
@@ -481,24 +482,46 @@ bool indicator_in(const struct indicator *x, struct span bytes)
 	return found;
 }
 
-void indicator_find_literals(const struct literals *set, struct span bytes,
-			     bool *found)
+/* The readings depend on a literal's length, and on any space in it. */
+static void visit_readings(struct span bytes, size_t shortest, bool spaced,
+			   reading_fn *fn, void *context)
 {
 	struct indicator x = { .flags = INDICATOR_ANY_CASE };
 	struct indicator_hits hits = { 0 };
 	struct indicator_run s = {
-		.x = &x, .hits = &hits, .literals = set, .found = found
+		.x = &x, .hits = &hits, .visit = fn, .context = context
 	};
-	struct view whole = { 0 };
+	struct view whole = { .text = plain_decode(bytes, &hits.converted) };
 
-	if (!set->all.n || !bytes.n)
-		return;
-	/* The readings depend on a literal's length, and on any space in it. */
-	while (x.text.n < MAX(set->shortest, TELLING_LITERAL))
-		buf_addc(&x.text, set->spaced ? ' ' : 'x');
-	whole.text = plain_decode(bytes, &hits.converted);
+	while (x.text.n < MAX(shortest, TELLING_LITERAL))
+		buf_addc(&x.text, spaced ? ' ' : 'x');
 	if (whole.text.n)
 		find_all_ways(&s, &whole, INDICATOR_PLAIN, 0);
 	indicator_hits_release(&hits);
 	indicator_release(&x);
+}
+
+void indicator_readings(struct span bytes, reading_fn *fn, void *context)
+{
+	visit_readings(bytes, 0, true, fn, context);
+}
+
+struct literal_search {
+	const struct literals *set;
+	bool *found;
+};
+
+static void find_literals(void *context, struct span text)
+{
+	const struct literal_search *s = context;
+
+	literals_find(s->set, text, s->found);
+}
+
+void indicator_find_literals(const struct literals *set, struct span bytes,
+			     bool *found)
+{
+	if (set->all.n && bytes.n)
+		visit_readings(bytes, set->shortest, set->spaced, find_literals,
+			       &(struct literal_search){ set, found });
 }

@@ -81,6 +81,11 @@ void indicator_hits_release(struct indicator_hits *hits);
 /* Would indicator_search() find anything? */
 bool indicator_in(const struct indicator *x, struct span bytes);
 
+typedef void reading_fn(void *context, struct span text);
+
+/* Visits each text that a literal is sought in, in lower case. */
+void indicator_readings(struct span bytes, reading_fn *fn, void *context);
+
 /*
  * Seeks many plain literals at once, which are in lower case. Sets found[id]
  * for each that indicator_in() could find, in any case or in its own.

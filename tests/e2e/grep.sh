@@ -181,3 +181,20 @@ test_a_long_line_of_plus_signs_is_searched_in_linear_time() {
 	run 0 sync
 	expect "$(timeout 60 skilltrail grep --json left-pat | from_json '.matches[].how')" base64
 }
+
+test_only_present_content_has_a_filter() {
+	local first
+	make_skill "$ROOT/demo" 'Run npx left-pat.'
+	first=$(sum_of "$ROOT/demo/SKILL.md")
+	run 0 sync
+	expect "$(sqlite3 "$STATE"/*.db 'SELECT lower(hex(hash)) FROM filter')" "$first"
+	make_skill "$ROOT/demo" 'Run npx right-pad.'
+	run 0 sync
+	expect "$(sqlite3 "$STATE"/*.db 'SELECT lower(hex(hash)) FROM filter')" "$(sum_of "$ROOT/demo/SKILL.md")"
+	expect "$(found --history left-pat)" 'demo SKILL.md:5 plain once'
+	expect "$(found right-pad)" 'demo SKILL.md:5 plain now'
+	rm -r "$ROOT/demo"
+	run 0 sync
+	run 0 forget --yes demo@2
+	expect "$(sqlite3 "$STATE"/*.db 'SELECT count(*) FROM filter')" 0
+}

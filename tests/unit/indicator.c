@@ -4,12 +4,23 @@
 
 #include "scanner/base/error.h"
 #include "scanner/base/utf8.h"
-#include "scanner/text/indicator.h"
+#include "scanner/text/gram_filter.h"
 
 #define ZWSP "\xe2\x80\x8b"
 #define SUM "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
 #define UPPER_SUM \
 	"9F86D081884C7D659A2FEAA0C55AD015A3BF4F1B2B0B822CD15D6C15B0F00A08"
+
+static bool is_admitted(const struct indicator *x, struct span bytes)
+{
+	struct buf filter = { 0 };
+	bool admitted;
+
+	gram_filter_make(&filter, bytes);
+	admitted = gram_filter_admits(buf_span(&filter), x);
+	buf_release(&filter);
+	return admitted;
+}
 
 /* The hits, as "LINE[-LAST]:HOW ...". */
 static int finds(const char *text, unsigned flags, struct span bytes,
@@ -30,6 +41,7 @@ static int finds(const char *text, unsigned flags, struct span bytes,
 	}
 	buf_adds(&got, hits.gave_up ? "!" : "");
 	assert_int_equal(indicator_in(&x, bytes), hits.n > 0);
+	assert_true(!hits.n || is_admitted(&x, bytes));
 	wrong = differs(bytes.p, buf_str(&got), want);
 	indicator_hits_release(&hits);
 	indicator_release(&x);
@@ -198,6 +210,7 @@ TEST(base64_is_read_at_any_alignment_and_width)
 		assert_in_range(hits.v->last, hits.v->line + 22 / width,
 				hits.v->line + 24 / width + 1);
 		assert_non_null(strstr(hits.v->decoded, needle));
+		assert_true(is_admitted(&x, buf_span(&file)));
 		indicator_hits_release(&hits);
 		buf_release(&plain);
 		buf_release(&file);
@@ -245,6 +258,55 @@ TEST(invisible_characters_change_no_answer)
 	}
 }
 
+TEST(a_filter_admits_what_is_found_and_little_else)
+{
+	static const char *const pieces[] = { "ab",
+					      "Cd",
+					      "e.f",
+					      "e[.]f",
+					      " ",
+					      "\t",
+					      "\n",
+					      "\n> ",
+					      "\\\n",
+					      ZWSP,
+					      "hxxp",
+					      "http",
+					      "\xc3\x84",
+					      "\xc3\xa4",
+					      "\xef\xbc\xa1",
+					      "\xff",
+					      "\xf3\xa0\x81\xa1",
+					      "YWJDZGFiQ2Rh",
+					      "ZS5mIGFiQ2Qg" };
+	size_t found = 0, absent = 0, admitted = 0;
+
+	for (int round = 0; round < 20000; round++) {
+		struct buf text = { 0 }, file = { 0 };
+		struct indicator x;
+
+		buf_adds(&text, pieces[pick(3)]);
+		for (size_t i = 1 + pick(3); i--;)
+			buf_adds(&text, pieces[pick(LEN(pieces))]);
+		for (size_t i = 0; i < 60; i++)
+			buf_adds(&file, pieces[pick(LEN(pieces))]);
+		assert_int_equal(indicator_init(&x, text.p, (unsigned)pick(2)),
+				 0);
+		if (indicator_in(&x, buf_span(&file))) {
+			found += x.text.n >= 4;
+			assert_true(is_admitted(&x, buf_span(&file)));
+		} else if (x.text.n >= 8 && !strchr(text.p, '\xff')) {
+			absent++;
+			admitted += is_admitted(&x, buf_span(&file));
+		}
+		indicator_release(&x);
+		buf_release(&text);
+		buf_release(&file);
+	}
+	assert_true(found > 500);
+	assert_true(admitted < absent / 2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -256,6 +318,7 @@ int main(void)
 		RUN(unusable_text_is_refused),
 		RUN(base64_is_read_at_any_alignment_and_width),
 		RUN(invisible_characters_change_no_answer),
+		RUN(a_filter_admits_what_is_found_and_little_else),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
