@@ -228,6 +228,8 @@ $(UNIT_TESTS): %: %.o $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka $(LDLIBS)
 
+$(BUILD)/tests/unit/gate_screen: $(BUILD)/agent/hook/screen.o $(BUILD)/notice_forms.o
+
 $(BUILD)/tests/fuzz/replay: %: %.o $(FUZZ_OBJECTS) $(OBJECTS)
 	@echo "  LINK $@"
 	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)

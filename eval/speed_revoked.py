@@ -249,13 +249,22 @@ def _gate_call(bench: Bench, home: Home, tool: str, **given: str) -> Command:
 def _gate(bench: Bench, factor: int) -> list[Figure]:
     count = bench.sized(REVOCATIONS * factor, least=3)
     times: dict[tuple[str, str], float] = {}
+    plain = []
 
     def time_calls(home: Home, when: str, size: str) -> None:
         lines = "".join(f"sed -n 1p src/file{i}.c\n"
                         for i in range(bench.sized(LARGE_INPUT) // 26))
+        (home.path / "src/lib").mkdir(parents=True, exist_ok=True)
+        ours, theirs = bench.medians(
+            201, _gate_call(bench, home, "Bash",
+                            command="make -C src/lib test 2>&1 | tail -n 20",
+                            description="Run the tests"),
+            Command(["true"], home.path))
+        plain.append(Figure(f"a plain command, {when}", size, Amount(ours),
+                            "`true`", Amount(theirs), times=1.5))
         for call, gate in [
-                ("a command", _gate_call(bench, home, "Bash",
-                                         command="make -C src/lib test")),
+                ("a command with a variable", _gate_call(
+                    bench, home, "Bash", command='make -C "$PWD"/src test')),
                 ("1 MB of commands", _gate_call(bench, home, "Bash",
                                                 command=lines)),
                 ("a skill", _gate_call(bench, home, "Skill",
@@ -282,10 +291,11 @@ def _gate(bench: Bench, factor: int) -> list[Figure]:
             time.sleep(min(2.1, 21 * bench.scale))
             start = hook(bench, clean.path)
             notice = statistics.median(start() for _ in range(101))
-    return [Figure(work, size, Amount(seconds), "the notice", Amount(notice),
-                   times=1 if size == "none revoked" and "MB" not in work
-                   else None, most=1.5)
-            for (work, size), seconds in times.items()]
+    return plain + [
+        Figure(work, size, Amount(seconds), "the notice", Amount(notice),
+               times=1 if size == "none revoked" and "MB" not in work
+               else None, most=1.5)
+        for (work, size), seconds in times.items()]
 
 
 ROWS: dict[str, Row] = {"gate": _gate, "revoked": _revoked}

@@ -2,7 +2,8 @@
 # usage: notice_forms.sh PROFILE...
 # Prints C that holds each profile's `notice`, as scanner/harness/hook_forms.h
 # describes. That key must be written as a block. A value is one plain word, or
-# under `headless` a list of words in brackets.
+# under `headless` a list of words in brackets. It also lists the keys that
+# `name` and `cwd` give under `gate`, each of which must be one plain word.
 set -eu
 
 awk '
@@ -42,4 +43,18 @@ awk '
 	open { add(key, value); value = "" }
 	/^notice:/ { print "{ .harness = \"" name "\","; open = 1 }
 	END { print (open ? "}," : "") "{ 0 } };" }
+' "$@"
+
+awk '
+	BEGIN { print "const char *const gate_keys[] = {" }
+	/^ *(#|$)/ { next }
+	/^[^ ]/ { open = /^gate:/ }
+	open && match($0, /[ {](name|cwd):[^,}]*/) {
+		key = substr($0, RSTART, RLENGTH)
+		sub(/^[^:]*: *([a-z_]*\.)*/, "", key)
+		if (key !~ /^[A-Za-z_]+$/)
+			print "#error " FILENAME ":" FNR ": expected one word"
+		print "\"" key "\","
+	}
+	END { print "0 };" }
 ' "$@"

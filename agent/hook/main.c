@@ -21,8 +21,8 @@
  * With --gate it asks whether a call may load a skill, and the helper is
  * `skilltrail resolve --hook`. Then only the working directory comes before the
  * JSON, and the reply is {} or a denial to pass on as it is. Of that helper's
- * lines, the last counts. If nothing is revoked, it asks neither: see
- * store/gate_stamp.h.
+ * lines, the last counts. It asks neither if nothing is revoked, or if the call
+ * leads to no skill: see store/gate_stamp.h and screen.h.
  */
 #include <fcntl.h>
 #include <limits.h>
@@ -42,6 +42,7 @@
 
 #include "agent/hook/headless.h"
 #include "agent/hook/input.h"
+#include "agent/hook/screen.h"
 #include "agent/store/gate_stamp.h"
 #include "agent/store/machine_name.h"
 #include "scanner/harness/hook_forms.h"
@@ -557,6 +558,7 @@ static void give_up(int signal)
 int main(int argc, char **argv)
 {
 	const char *disable = variable("SKILLTRAIL_DISABLE"), *input;
+	const char *home = variable("HOME");
 	char cwd[PATH_MAX];
 	long wait = notice_wait();
 	bool whole;
@@ -597,7 +599,9 @@ int main(int argc, char **argv)
 	if (!gate && is_headless(&form->headless, input))
 		request[1] = *RUN_HEADLESS;
 	find_state_dir();
-	if (gate && *variable("HOME") == '/' && gate_stamp_allows(state_dir)) {
+	if (gate && *home == '/' &&
+	    (gate_stamp_allows(state_dir) ||
+	     (whole && screen_passes(input, request, home)))) {
 		show_verdict("{}\n", is_borrowed(input));
 		return 0;
 	}

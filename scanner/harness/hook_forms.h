@@ -38,4 +38,10 @@ struct notice_form {
 /* Made by scripts/notice_forms.sh. The last entry's harness is NULL. */
 extern const struct notice_form notice_forms[];
 
+/*
+ * Likewise, and ends in NULL: the keys, at any depth of the input, from which a
+ * profile's `gate` takes a skill's name or the session's folder.
+ */
+extern const char *const gate_keys[];
+
 #endif

@@ -371,3 +371,14 @@ test_a_clean_up_is_judged_by_what_the_shell_would_run() {
 	END
 	expect "$got" deny,deny,deny,deny,
 }
+
+test_a_command_that_leads_to_no_skill_asks_nobody() {
+	come_back "$ROOT/back"
+	mkdir -p ~/app/src
+	ln -s "$ROOT/back/SKILL.md" ~/app/src/notes
+	cd ~/app || return
+	expect "$(alone call claude-code PreToolUse Bash command 'make -C src test | tail')" go
+	expect "$(call claude-code PreToolUse Bash command 'cd src; cat no\"tes\"')" deny
+	cd "$ROOT/back" || return
+	expect "$(call claude-code PreToolUse Bash command 'cat SKILL.md')" deny
+}
