@@ -385,8 +385,7 @@ static int64_t drop_unused_blobs(struct store *s)
 		if (v.bad)
 			unused.n = 0;
 	}
-	EACH (hash, unused)
-		blob_drop(s, hash);
+	blobs_drop(s, &unused);
 	table_release(&referenced, NULL);
 	free(all.v);
 	free(unused.v);

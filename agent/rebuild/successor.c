@@ -323,10 +323,10 @@ int successor_write(const struct successor *s, const char *dir)
 	return 0;
 }
 
-static void keep_content(void *plan, const struct digest *hash,
+static void keep_content(void *plan, const struct tree_file *f,
 			 struct span content)
 {
-	(void)hash;
+	(void)f;
 	plan_add_content(plan, content);
 }
 

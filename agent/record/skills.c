@@ -77,10 +77,19 @@ static void untrack(struct recorder *r, struct skill *skill)
 	skill_free(skill);
 }
 
-static void keep_content(void *store, const struct digest *hash,
+struct content_sink {
+	struct store *store;
+	const struct tree *known; /* or NULL */
+};
+
+static void keep_content(void *context, const struct tree_file *f,
 			 struct span content)
 {
-	blob_put(store, hash, content);
+	const struct content_sink *sink = context;
+	const struct tree_file *was =
+		sink->known ? tree_find(sink->known, f->path) : NULL;
+
+	blob_put(sink->store, &f->hash, content, was ? &was->hash : NULL);
 }
 
 /* Content that is lost costs some origins, but must not stop the recording. */
@@ -241,10 +250,10 @@ static void append(struct recorder *r, struct version *v,
 		EACH (file, after.map)
 			file->written = 0;
 	tree_encode(tree, &bytes);
-	v->tree = blob_add(r->store, buf_span(&bytes));
+	v->tree = blob_add_after(r->store, buf_span(&bytes), &previous->tree);
 	buf_resize(&bytes, 0);
 	linemap_encode(&after.map, &bytes);
-	v->lines = blob_add(r->store, buf_span(&bytes));
+	v->lines = blob_add_after(r->store, buf_span(&bytes), &previous->lines);
 	version_append(r->store, v);
 	if (place || !v->checkout)
 		review_add(r->store, v->seq);
@@ -474,12 +483,12 @@ static struct scan_result scan_item(struct recorder *r, struct skill *skill,
 				    const struct skill_scan *scan)
 {
 	struct scan_result result = { .status = SCAN_FAILED };
+	struct content_sink sink = { r->store, skill ? &skill->known : NULL };
 	struct snapshot_options options = { .kind = scan->kind,
 					    .ignore = &r->ignore,
-					    .known = skill ? &skill->known
-							   : NULL,
+					    .known = sink.known,
 					    .keep = keep_content,
-					    .context = r->store,
+					    .context = &sink,
 					    .key = &r->key,
 					    .extras = &result.extras };
 	struct snapshot shot = { 0 };

@@ -28,13 +28,13 @@ struct disk_check {
 	struct version latest; /* of the skill, or all zeros if it is new */
 };
 
-static void keep_content(void *context, const struct digest *hash,
+static void keep_content(void *context, const struct tree_file *f,
 			 struct span content)
 {
 	struct disk_check *d = context;
 
-	if (!blob_exists(d->store, hash))
-		overlay_put(&d->overlay, hash, content);
+	if (!blob_exists(d->store, &f->hash))
+		overlay_put(&d->overlay, &f->hash, content);
 }
 
 static bool changed_before(const struct stat *st, int64_t time)

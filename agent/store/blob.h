@@ -5,9 +5,20 @@
 #include "agent/store/store.h"
 #include "scanner/base/digest.h"
 
-/* Both repair a damaged copy. Neither brings back a forgotten blob. */
-void blob_put(struct store *s, const struct digest *hash, struct span content);
+/*
+ * All three repair a damaged copy, and none brings back a forgotten blob.
+ * `earlier` is the blob of which the content is probably an edit, or NULL. It
+ * need not exist, and only lets the content be stored as a delta.
+ */
+void blob_put(struct store *s, const struct digest *hash, struct span content,
+	      const struct digest *earlier);
 struct digest blob_add(struct store *s, struct span content);
+struct digest blob_add_after(struct store *s, struct span content,
+			     const struct digest *earlier);
+
+/* Stores whole each other blob that is a delta of one of these. */
+struct digests;
+void blobs_detach(struct store *s, const struct digests *blobs);
 
 bool blob_exists(struct store *s, const struct digest *hash);
 

@@ -1,5 +1,6 @@
 #include "agent/store/erase.h"
 
+#include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/file_filter.h"
 #include "agent/store/schema.h"
@@ -69,10 +70,14 @@ void blobs_list(struct store *s, struct digests *out)
 			PUSH(*out, hash);
 }
 
-void blob_drop(struct store *s, const struct digest *hash)
+void blobs_drop(struct store *s, const struct digests *blobs)
 {
-	file_filter_put(s, hash, span_of(""));
-	sql_run(s, "DELETE FROM blob WHERE hash = ?", BLOB(digest_span(hash)));
+	blobs_detach(s, blobs);
+	EACH (hash, *blobs) {
+		file_filter_put(s, hash, span_of(""));
+		sql_run(s, "DELETE FROM blob WHERE hash = ?",
+			BLOB(digest_span(hash)));
+	}
 }
 
 json_object *tombstone_encode(const struct digests *blobs, int64_t fingerprints)
@@ -89,8 +94,7 @@ json_object *tombstone_encode(const struct digests *blobs, int64_t fingerprints)
 void tombstone_append(struct store *s, const struct digests *blobs,
 		      int64_t fingerprints)
 {
-	EACH (hash, *blobs)
-		blob_drop(s, hash);
+	blobs_drop(s, blobs);
 	chain_add(s, ENTRY_FORGET, 0, 0, tombstone_encode(blobs, fingerprints));
 }
 

@@ -22,8 +22,11 @@ void stored_text_erase_files(struct store *s, const struct digests *blobs);
 /* Adds the hash of every blob. */
 void blobs_list(struct store *s, struct digests *out);
 
-/* Leaves no tombstone, so `verify` fails if an entry refers to the blob. */
-void blob_drop(struct store *s, const struct digest *hash);
+/*
+ * No other blob is lost with them. Leaves no tombstone, so `verify` fails if an
+ * entry refers to one.
+ */
+void blobs_drop(struct store *s, const struct digests *blobs);
 
 /*
  * Drops the blobs and appends a tombstone: an entry that says they were erased

@@ -10,7 +10,7 @@ static void keep(const struct keeper *k, struct tree_file *f,
 	f->size = (int64_t)content.n;
 	f->hash = type == TREE_MASKED ? digest_of(content) : f->unkeyed_hash;
 	if (k->options->keep)
-		k->options->keep(k->options->context, &f->hash, content);
+		k->options->keep(k->options->context, f, content);
 }
 
 void keep_whole(const struct keeper *k, struct tree_file *f,

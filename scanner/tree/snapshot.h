@@ -35,7 +35,7 @@ struct snapshot_options {
 	/* An earlier tree, or NULL. Files with its stamps are not read. */
 	const struct tree *known;
 	/* Is given the content of each file to be stored. May be NULL. */
-	void (*keep)(void *context, const struct digest *hash,
+	void (*keep)(void *context, const struct tree_file *f,
 		     struct span content);
 	void *context;
 	/* Keys the hashes of credentials. If NULL, those must not be stored. */
