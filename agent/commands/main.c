@@ -2,6 +2,7 @@
 #include "agent/cli/command.h"
 #include "agent/enforce/round.h"
 #include "agent/notice/judging.h"
+#include "agent/store/verify_worker.h"
 #include "scanner/git/client.h"
 #include "scanner/os/inotify_queue.h"
 #include "scanner/os/privilege.h"
@@ -62,6 +63,8 @@ int main(int argc, char **argv)
 		return round_main();
 	if (str_eq(argv[0], JUDGING_WORKER_NAME))
 		return judging_main();
+	if (str_eq(argv[0], VERIFY_WORKER_NAME))
+		return verify_worker_main();
 	output_init(&in.out);
 	status = dispatch(&in, argc, argv);
 	error_log();

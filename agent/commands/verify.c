@@ -1,6 +1,5 @@
-#include "agent/store/verify.h"
-
 #include "agent/cli/operands.h"
+#include "agent/store/verify_worker.h"
 #include "scanner/base/error.h"
 
 #define CHECKPOINTS_MAX (1024 * MIB)
@@ -8,6 +7,8 @@
 struct verify_result {
 	struct chain_verdict verdict;
 	const char *trust; /* where the keys came from, or NULL */
+	struct store *store;
+	struct version_ids hurt; /* by skill and number */
 };
 
 static const enum status statuses[] = {
@@ -21,14 +22,55 @@ static const enum status statuses[] = {
 static int read_checkpoints(struct checkpoints *list, const char *file)
 {
 	struct buf text = { 0 };
-	int rc = input_text(file, &text, CHECKPOINTS_MAX);
+	size_t had = list->n;
+	int rc;
 
+	if (!file)
+		return 0;
+	rc = input_text(file, &text, CHECKPOINTS_MAX);
 	if (rc == 0)
 		checkpoints_find(list, buf_span(&text), file);
-	if (rc == 0 && !list->n)
+	if (rc == 0 && list->n == had)
 		rc = error_invalid("'%s' holds no checkpoint", file);
 	buf_release(&text);
 	return rc;
+}
+
+static int by_skill(const void *pa, const void *pb)
+{
+	const struct version_id *a = pa, *b = pb;
+
+	return a->skill != b->skill ? COMPARE(a->skill, b->skill)
+				    : COMPARE(a->version, b->version);
+}
+
+/* One line for each run of versions. */
+static void print_hurt(struct output *out, const struct verify_result *r)
+{
+	const struct version_id *ids = r->hurt.v;
+
+	if (r->hurt.n)
+		output_line(out, PLAIN,
+			    "%zu version%s cannot be read whole:", r->hurt.n,
+			    plural((int64_t)r->hurt.n));
+	for (size_t i = 0, end; i < r->hurt.n; i = end) {
+		struct version v;
+
+		for (end = i + 1; end < r->hurt.n &&
+				  ids[end].skill == ids[i].skill &&
+				  ids[end].version - 1 == ids[end - 1].version;)
+			end++;
+		if (!version_get(r->store, ids[i].skill, ids[i].version, &v))
+			continue;
+		if (end - i == 1)
+			output_line(out, PLAIN, "  %s@%lld  %s", v.name,
+				    (long long)v.number, v.path);
+		else
+			output_line(out, PLAIN, "  %s@%lld to @%lld  %s",
+				    v.name, (long long)v.number,
+				    (long long)ids[end - 1].version, v.path);
+		version_release(&v);
+	}
 }
 
 static void print(struct output *out, const struct verify_result *r)
@@ -38,6 +80,7 @@ static void print(struct output *out, const struct verify_result *r)
 	output_paint(out, v->state == CHAIN_INTACT ? GREEN : RED,
 		     span_of(chain_verdict_name(v)));
 	output_line(out, PLAIN, ": %s", buf_str(&v->reason));
+	print_hurt(out, r);
 	if (v->state != CHAIN_INTACT)
 		return;
 	if (str_eq(r->trust, "own"))
@@ -69,33 +112,54 @@ static void print(struct output *out, const struct verify_result *r)
 
 static void encode(json_object *o, const struct verify_result *r)
 {
+	json_object *hurt = NULL;
+
 	chain_verdict_describe(o, &r->verdict);
 	json_set_str(o, "trust", r->trust);
+	if (r->verdict.content_lost)
+		hurt = json_object_new_array();
+	json_set(o, "hurt", hurt);
+	EACH (id, r->hurt) {
+		struct version v;
+
+		if (version_get(r->store, id->skill, id->version, &v))
+			version_describe_name(json_add_object(hurt), &v);
+		version_release(&v);
+	}
 }
 
 static enum status run(struct invocation *in)
 {
 	const char *hex = flag(in, "head"), *file = flag(in, "checkpoint");
+	const char *since = flag(in, "since");
 	enum status status = STATUS_FAILED;
 	struct digest head = { 0 };
-	struct trusted trusted = { .head = hex ? &head : NULL };
-	struct verify_result r = { 0 };
+	struct trusted trusted = { .head = hex ? &head : NULL, .since = since };
+	struct verify_result r = { .store = in->store };
 
 	if (hex && !digest_from_hex(span_trim(span_of(hex)), &head)) {
 		error_invalid(
 			"--head takes the 64 digits that 'skilltrail head' "
 			"prints");
-	} else if (flag(in, "key") && !file) {
+	} else if (hex && since) {
+		error_invalid("--head needs the whole chain to be checked, so "
+			      "it cannot go with --since");
+	} else if (flag(in, "key") && !file && !since) {
 		error_invalid("--key needs a --checkpoint to check");
-	} else if (!file ||
+	} else if ((!file && !since) ||
 		   (read_checkpoints(&trusted.checkpoints, file) == 0 &&
+		    read_checkpoints(&trusted.checkpoints, since) == 0 &&
 		    (r.trust = input_keys(in, &trusted.keys)))) {
-		verify_store(in->store, &trusted, &r.verdict);
+		verify_with_worker(in->store, &trusted, &r.verdict);
+		if (r.verdict.content_lost)
+			versions_hurt(in->store, r.verdict.bad, &r.hurt);
+		SORT(r.hurt, by_skill);
 		OUTPUT_RESULT(in, &r, print, encode);
 		status = statuses[r.verdict.state];
 	}
 	free(trusted.checkpoints.v);
 	free(trusted.keys.v);
+	free(r.hurt.v);
 	buf_release(&r.verdict.reason);
 	return status;
 }
@@ -108,6 +172,9 @@ const struct command verify_command = {
 	.chain_only = true,
 	.flags = { { "checkpoint", "FILE",
 		     "require every checkpoint in this file or log to hold",
+		     0 },
+		   { "since", "FILE",
+		     "check only from the earliest checkpoint in this file on",
 		     0 },
 		   FLAG_KEY,
 		   { "head", "HASH",

@@ -12,6 +12,7 @@
 #include "agent/serve/peers.h"
 #include "agent/serve/stream.h"
 #include "agent/store/api_key.h"
+#include "agent/store/verify_worker.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/log.h"
@@ -189,6 +190,8 @@ int main(int argc, char **argv)
 	git_client_init(argv[0]);
 	if (str_eq(argv[0], WORKER_NAME))
 		return task_main();
+	if (str_eq(argv[0], VERIFY_WORKER_NAME))
+		return verify_worker_main();
 	/* A worker redirects descriptors 0 and 1, so 0 to 2 must be taken. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)

@@ -25,7 +25,8 @@ struct verifier {
 	struct table sound; /* blobs, by hash */
 	struct digests damaged;
 	struct buf content;
-	bool salted; /* an entry of format 2 has been reached */
+	bool with_tables; /* the checks of verify_tables() are made too */
+	bool salted;	  /* an entry of format 2 has been reached */
 };
 
 static void note_blob(void *context, const struct digest *hash, bool sound)
@@ -38,6 +39,11 @@ static void note_blob(void *context, const struct digest *hash, bool sound)
 		PUSH(vf->damaged, *hash);
 }
 
+static bool is_excused(const struct blob_ref *blob, enum blob_fault fault)
+{
+	return !fault || (fault == BLOB_FORGOTTEN && blob->role >= ROLE_FILE);
+}
+
 static bool check_blob(void *context, const struct blob_ref *blob)
 {
 	struct verifier *vf = context;
@@ -47,10 +53,13 @@ static bool check_blob(void *context, const struct blob_ref *blob)
 	if (table_get(&vf->sound, digest_span(&blob->hash)))
 		return true;
 	fault = blob_read(vf->store, &blob->hash, &vf->content);
-	if (!fault || (fault == BLOB_FORGOTTEN && blob->role >= ROLE_FILE))
+	if (!fault)
+		table_add(&vf->sound, digest_span(&blob->hash));
+	if (is_excused(blob, fault))
 		return true;
 	if (store_failed(vf->store))
 		return false;
+	vf->verdict->content_lost = true;
 	if (blob->role == ROLE_LISTED)
 		buf_addf(reason, "its content %.12s",
 			 digest_hex(&blob->hash).s);
@@ -125,7 +134,7 @@ static bool check_body(struct verifier *vf, const struct entry *e)
 			 "its key or its signature is not valid");
 		return false;
 	}
-	if (span_is(e->type, ENTRY_ATTRIBUTION) &&
+	if (vf->with_tables && span_is(e->type, ENTRY_ATTRIBUTION) &&
 	    !source_index_check(vf->store, e)) {
 		buf_adds(&vf->verdict->reason,
 			 "the table 'mention' lacks one of its sources");
@@ -268,7 +277,8 @@ static void explain_intact(struct chain_verdict *v)
 	int64_t anchored = MAX(v->signed_to, v->head_at);
 	struct buf *out = &v->reason;
 
-	buf_addf(out, "entries 1 to %lld agree", (long long)v->entries);
+	buf_addf(out, "entries %lld to %lld agree", (long long)MAX(v->since, 1),
+		 (long long)v->entries);
 	if (v->head_at)
 		buf_addf(out, ", and the given head is entry %lld",
 			 (long long)v->head_at);
@@ -280,23 +290,81 @@ static void explain_intact(struct chain_verdict *v)
 		buf_adds(out, "; checked consistency only, since no "
 			      "--checkpoint or --head was given");
 	else if (anchored < v->entries)
-		buf_adds(out, "; the rest were checked for consistency only");
+		buf_addf(out, "; the %s were checked for consistency only",
+			 v->since ? "later ones" : "rest");
+	if (v->since > 1)
+		buf_addf(out,
+			 "; not checked: the entries before %lld, content "
+			 "that only they hold, and the other tables",
+			 (long long)v->since);
+	else if (v->since)
+		buf_adds(out, "; not checked: the other tables");
+}
+
+/* A rotation is signed by the old key, so it needs no sound chain around it. */
+static bool follow_earlier_rotation(void *context, const struct entry *e)
+{
+	struct signer_change change;
+
+	if (signer_from_entry(&change, e) && change.endorsed)
+		follow_rotation(context, e->seq, &change);
+	return true;
+}
+
+static bool take_as_sound(void *context, const struct entry *e)
+{
+	struct verifier *vf = context;
+
+	vf->verdict->head.hash = e->hash;
+	vf->salted = !entry_is_format_1(e);
+	return false;
+}
+
+/*
+ * Takes the entries before the earliest checkpoint on trust, and returns the
+ * last of them. The checkpoint's own entry is hashed again like any new one.
+ */
+static int64_t skip_to_checkpoint(struct verifier *vf)
+{
+	struct chain_verdict *v = vf->verdict;
+	struct store *s = vf->store;
+	int64_t first =
+		MIN(vf->trusted->checkpoints.v->head.seq, chain_head(s).seq);
+
+	v->since = MAX(first, 1);
+	v->entries = v->head.seq = v->since - 1;
+	if (!v->entries)
+		return INT64_MIN;
+	chain_id(s, &v->id);
+	chain_select(s, take_as_sound, vf, "WHERE seq = ?", INT(v->entries));
+	chain_select(s, follow_earlier_rotation, vf,
+		     "WHERE type = '" ENTRY_SIGNER "' AND skill = 0 AND "
+		     "version = 0 AND seq < ? ORDER BY seq",
+		     INT(v->since));
+	return v->entries;
 }
 
 static bool check_store(struct verifier *vf)
 {
 	struct store *s = vf->store;
 	struct chain_verdict *v = vf->verdict;
+	int64_t skipped = INT64_MIN;
 
-	blobs_check(s, note_blob, vf);
-	chain_each(s, INT64_MIN, check_entry, vf);
+	if (vf->trusted->since)
+		skipped = skip_to_checkpoint(vf);
+	else
+		blobs_check(s, note_blob, vf);
+	chain_each(s, skipped, check_entry, vf);
 	if (v->reason.n || store_failed(s)) {
 		v->bad = v->entries + 1;
 		return false;
 	}
 	if (!check_trusted(vf) || !check_length(s, v) ||
-	    !schema_check(s, &v->reason) || !store_check_pages(s, &v->reason) ||
-	    !checksum_check(s, &v->reason))
+	    !schema_check(s, &v->reason))
+		return false;
+	if (vf->with_tables && !v->since &&
+	    !(store_check_pages(s, &v->reason) &&
+	      checksum_check(s, &v->reason)))
 		return false;
 	/* No entry refers to these blobs today, but a new version may. */
 	if (vf->damaged.n)
@@ -306,20 +374,24 @@ static bool check_store(struct verifier *vf)
 	return !vf->damaged.n && !store_failed(s);
 }
 
-void verify_store(struct store *s, const struct trusted *trusted,
-		  struct chain_verdict *v)
+/* The indexes are read in no order, so they should stay in memory. */
+#define LARGE_CACHE "PRAGMA cache_size = -65536"
+#define USUAL_CACHE "PRAGMA cache_size = -2000"
+
+static void verify(struct store *s, const struct trusted *trusted,
+		   bool with_tables, struct chain_verdict *v)
 {
 	static const struct trusted none;
 	struct verifier vf = { .store = s,
 			       .trusted = trusted ? trusted : &none,
-			       .verdict = v };
+			       .verdict = v,
+			       .with_tables = with_tables };
 	char *finding;
 
 	*v = (struct chain_verdict){ .state = CHAIN_BROKEN };
 	EACH (key, vf.trusted->keys)
 		PUSH(vf.keys, (struct trusted_key){ *key, 0 });
-	/* The indexes are read in no order, so they should stay in memory. */
-	sql_script(s, "PRAGMA cache_size = -65536");
+	sql_script(s, LARGE_CACHE);
 	if (check_store(&vf))
 		v->state = v->entries ? CHAIN_INTACT : CHAIN_EMPTY;
 
@@ -340,7 +412,78 @@ void verify_store(struct store *s, const struct trusted *trusted,
 	free(vf.damaged.v);
 	table_release(&vf.sound, NULL);
 	buf_release(&vf.content);
-	sql_script(s, "PRAGMA cache_size = -2000");
+	sql_script(s, USUAL_CACHE);
+}
+
+void verify_store(struct store *s, const struct trusted *trusted,
+		  struct chain_verdict *v)
+{
+	verify(s, trusted, true, v);
+}
+
+void verify_record(struct store *s, const struct trusted *trusted,
+		   struct chain_verdict *v)
+{
+	verify(s, trusted, false, v);
+}
+
+static bool check_indexed(void *store, const struct entry *e)
+{
+	if (!source_index_check(store, e))
+		store_fail(store);
+	return !store_failed(store);
+}
+
+bool verify_tables(struct store *s)
+{
+	struct buf reason = { 0 };
+	bool sound;
+
+	sql_script(s, LARGE_CACHE);
+	chain_select(s, check_indexed, s,
+		     "NOT INDEXED WHERE type = '" ENTRY_ATTRIBUTION "'", NONE);
+	sound = store_exists(s) && store_check_pages(s, &reason) &&
+		checksum_check(s, &reason) && !store_failed(s);
+	buf_release(&reason);
+	return sound;
+}
+
+struct hurt_search {
+	struct store *store;
+	struct table sound; /* blobs, by hash */
+	struct buf content;
+	struct version_ids *out;
+};
+
+static bool is_readable(void *context, const struct blob_ref *blob)
+{
+	struct hurt_search *h = context;
+	enum blob_fault fault;
+
+	if (table_get(&h->sound, digest_span(&blob->hash)))
+		return true;
+	if (!(fault = blob_read(h->store, &blob->hash, &h->content)))
+		table_add(&h->sound, digest_span(&blob->hash));
+	return is_excused(blob, fault);
+}
+
+static bool note_if_hurt(void *context, const struct entry *e)
+{
+	struct hurt_search *h = context;
+
+	if (span_is(e->type, ENTRY_VERSION) &&
+	    !blob_refs_of(h->store, e, is_readable, h))
+		PUSH(*h->out, (struct version_id){ e->skill, e->version });
+	return true;
+}
+
+void versions_hurt(struct store *s, int64_t seq, struct version_ids *out)
+{
+	struct hurt_search h = { .store = s, .out = out };
+
+	chain_each(s, seq - 1, note_if_hurt, &h);
+	table_release(&h.sound, NULL);
+	buf_release(&h.content);
 }
 
 const char *chain_verdict_name(const struct chain_verdict *v)
@@ -356,6 +499,7 @@ void chain_verdict_describe(json_object *o, const struct chain_verdict *v)
 	json_set_str(o, "state", chain_verdict_name(v));
 	json_set_str(o, "chain_id", v->entries ? digest_hex(&v->id).s : NULL);
 	json_set_int(o, "entries", v->entries);
+	json_set(o, "since", v->since ? json_object_new_int64(v->since) : NULL);
 	json_set(o, "bad", v->bad ? json_object_new_int64(v->bad) : NULL);
 	json_set_str(o, "reason", buf_str(&v->reason));
 	json_set_int(o, "anchored", MAX(v->signed_to, v->head_at));
