@@ -470,6 +470,8 @@ void ingest_event(struct ingest *in, const struct event *e)
 	}
 
 	enter_session(in, e);
+	if (e->type == EVENT_RELAY)
+		return;
 	if (e->type == EVENT_SOURCE) {
 		struct places places = { 0 };
 

@@ -338,7 +338,7 @@ void loads_record(struct load_recorder *l, const struct event *e, int64_t time,
 			     .transcript = transcript };
 	bool is_main;
 
-	if (e->type == EVENT_MUTATION || !*e->session)
+	if (e->type == EVENT_MUTATION || e->type == EVENT_RELAY || !*e->session)
 		return;
 	loads_record_activity(l, e, time, transcript);
 	if (e->type == EVENT_CALL) {

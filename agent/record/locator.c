@@ -112,8 +112,7 @@ struct place place_of(const struct recorder *r, const struct input *in)
 		p.locator = tool_name(in->locator);
 	}
 	if (!forgotten_mask(r->store, &r->key, p.kind, &p.locator) &&
-	    r->settings->strict &&
-	    !str_in(p.locator, LOCATOR_USER " " LOCATOR_AGENT)) {
+	    r->settings->strict && !str_in(p.locator, LOCATORS_FIXED)) {
 		char *address = address_of(p.kind, p.locator);
 
 		free(p.locator);

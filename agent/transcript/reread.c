@@ -38,13 +38,45 @@ static void on_event(void *context, const struct event *e)
 	} else if (e->type == EVENT_SOURCE) {
 		p.from = &e->source;
 		p.count = 1;
-	} else if (e->outcome != OUTCOME_REFUSED &&
+	} else if (e->type == EVENT_RESULT && e->outcome != OUTCOME_REFUSED &&
 		   (shown = table_get(&r->calls, span_of(e->call)))) {
 		p.from = shown->v;
 		p.count = shown->n;
 	}
 	if (!r->stopped && (p.action || (p.count && span_trim(p.text).n)))
 		r->stopped = !r->fn(r->context, &p);
+}
+
+static void add_text(void *context, const struct event *e)
+{
+	struct strings *texts = context;
+
+	if (e->type != EVENT_CALL && e->text.n)
+		PUSH(*texts, span_dup(e->text));
+}
+
+int reread_record(const struct profile *profile, const char *path,
+		  int64_t position, struct strings *texts)
+{
+	char *moved = locate_moved(profile, path);
+	struct reading reading = { .transcript = moved,
+				   .state = json_object_new_object(),
+				   .emit = add_text,
+				   .context = texts };
+	struct cursor c;
+	int rc = cursor_open(&c, profile, moved), error;
+
+	while (rc >= 0 && (rc = cursor_approach(&c, position)) > 0)
+		;
+	c.next = position;
+	if (rc == 0 && cursor_step(&c, &reading) == STEP_FAILED)
+		rc = -1;
+	error = errno;
+	cursor_close(&c);
+	json_object_put(reading.state);
+	free(moved);
+	errno = error;
+	return rc;
 }
 
 int reread(const struct profile *profile, const char *path, passage_fn *fn,

@@ -25,4 +25,11 @@ typedef bool passage_fn(void *context, const struct passage *p);
 int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context);
 
+/*
+ * Adds the texts of one record: its sources, results and relays. Nothing shows
+ * that the file was not replaced. Returns -1 with errno set.
+ */
+int reread_record(const struct profile *profile, const char *path,
+		  int64_t position, struct strings *texts);
+
 #endif

@@ -32,7 +32,9 @@ transcripts:
       - >-
         SELECT p.rowid AS position, p.time_created AS time, p.id AS mark,
           p.id, p.data, s.directory AS cwd, s.time_created AS began,
-          s.parent_id NOT NULL AS delegated,
+          s.parent_id NOT NULL AS delegated, s.id AS agent,
+          (SELECT json_type(data, '$.summary') = 'true' FROM message
+           WHERE id = p.message_id AND json_valid(data)) AS summary,
           coalesce(up.parent_id, up.id, p.session_id) AS session,
           (SELECT json_extract(data, '$.role') FROM message
            WHERE id = p.message_id AND json_valid(data)) AS role,
@@ -48,7 +50,10 @@ transcripts:
           iif(json_valid(e.data), json_extract(e.data, '$.time'), 0) AS time,
           iif(e.type GLOB 'message.part.*', e.data, NULL) AS data,
           s.directory AS cwd, s.time_created AS began,
-          s.parent_id NOT NULL AS delegated,
+          s.parent_id NOT NULL AS delegated, s.id AS agent,
+          (SELECT json_type(m.data, '$.summary') = 'true' FROM message m
+           WHERE json_valid(m.data) AND m.id = iif(json_valid(e.data),
+             json_extract(e.data, '$.part.messageID'), NULL)) AS summary,
           coalesce(up.parent_id, up.id, e.aggregate_id) AS session,
           (SELECT json_extract(m.data, '$.role') FROM message m
            WHERE json_valid(m.data) AND m.id = iif(json_valid(e.data),

@@ -1,6 +1,6 @@
 /*
  * Claude Code, from 2.0 on. A subagent's file carries its parent's session id,
- * so the two are one session here.
+ * so the two are one session here, and two agents.
  */
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
@@ -12,6 +12,10 @@
 #define SPILL_FOLDER "/tool-results/"
 #define REMINDER "<system-reminder>"
 #define REMINDER_END "</system-reminder>"
+#define PLAN_OPENING "Implement the following plan:"
+#define PLAN_FEEDBACK "\n\nUser feedback on this plan: "
+#define POINTER "\n\nIf you need specific details from before "
+#define SUMMARY_OPENING "This session is being continued from a previous "
 
 static const struct tool_names tools = {
 	.write = "Write",
@@ -69,10 +73,18 @@ static void describe(struct action *a, const char *cwd, const char *name,
 static void read_call(struct reading *r, json_object *call, const char *id,
 		      bool approved)
 {
+	const char *name = json_text(call, "name").p;
+	json_object *input = json_get(call, "input");
 	struct action a = { 0 };
 
-	describe(&a, reading_cwd(r), json_text(call, "name").p,
-		 json_get(call, "input"));
+	if (str_eq(name, "ExitPlanMode"))
+		reading_relay(r, RELAY_PLAN, json_text(input, "plan"));
+	else if (str_eq(name, "SendMessage"))
+		reading_relay(r, RELAY_MESSAGE,
+			      json_text(input, json_str(input, "message")
+						       ? "message"
+						       : "content"));
+	describe(&a, reading_cwd(r), name, input);
 	reading_emit(r, (struct event){ .type = EVENT_CALL,
 					.call = id,
 					.action = &a,
@@ -138,6 +150,7 @@ static void read_result(struct reading *r, json_object *part,
 	json_object *details = json_get(record, "toolUseResult");
 	struct event e = { .type = EVENT_RESULT,
 			   .call = json_str(part, "tool_use_id"),
+			   .author = json_str(details, "agentId"),
 			   .output =
 				   json_str(details, "backgroundOutputPath") };
 	struct buf content = { 0 }, spilled = { 0 };
@@ -159,6 +172,15 @@ static void read_result(struct reading *r, json_object *part,
 		e.text = json_text(details, "file.content");
 	} else if (persisted && json_str(details, "stdout")) {
 		e.text = json_text(details, "stdout");
+	} else if (json_is(details, "task.task_type", "local_agent")) {
+		/* Until it has ended, its output is its raw transcript. */
+		if (json_is(details, "task.status", "completed"))
+			reading_answer(r, json_text(details, "task.task_id"),
+				       e.text);
+		e.text.n = 0;
+	} else if (json_get(details, "isAgent")) {
+		/* The plan that was approved, which was kept in a file. */
+		reading_relay(r, RELAY_PLAN, json_text(details, "plan"));
 	} else if (e.outcome == OUTCOME_RUNNING ||
 		   json_true(details, "isAsync") ||
 		   span_is(e.text, "(Bash completed with no output)")) {
@@ -180,7 +202,79 @@ static struct span opening_tag(struct span text)
 	return span_skip(span_take(text, n), 1);
 }
 
-static void read_prompt(struct reading *r, struct span text)
+/* A plan or a summary may end with the path of its author's transcript. */
+static struct span session_pointed_to(struct span text)
+{
+	struct span line = span_skip(text, span_find_last(text, POINTER) + 2);
+
+	line = span_take(line, span_find(line, "\n"));
+	if (!span_has(line, ".jsonl"))
+		return span_of("");
+	line.n = span_find_last(line, ".jsonl");
+	return span_word(span_skip(line, span_find_last(line, "/") + 1), "._-");
+}
+
+/*
+ * The harness starts a session with the plan, some hints, and what the user
+ * added. Older records do not repeat the `plan`, which then ends at the last
+ * hint. A plan may imitate what follows it.
+ */
+static void read_plan(struct reading *r, struct span text, struct span plan)
+{
+	struct span rest;
+
+	text = span_skip(text,
+			 span_find(text, PLAN_OPENING) + strlen(PLAN_OPENING));
+	text = span_trim(text);
+	plan = span_trim(plan);
+	if (!plan.n || !span_eq(span_take(text, plan.n), plan))
+		plan = span_take(text, span_find_last(text, POINTER));
+	rest = span_skip(text, plan.n);
+	reading_plan_prompt(r, session_pointed_to(rest), plan);
+	reading_prompt(r, span_skip(rest, span_find(rest, PLAN_FEEDBACK) +
+						  strlen(PLAN_FEEDBACK)));
+}
+
+/* In a prompt of another form, the user's text is all that is not the plan. */
+static void read_around_plan(struct reading *r, struct span text,
+			     struct span plan)
+{
+	char *needle = span_dup(span_trim(plan));
+	size_t at = *needle ? span_find(text, needle) : text.n;
+
+	reading_plan_prompt(r, session_pointed_to(text), plan);
+	if (!*needle || at < text.n) {
+		reading_prompt(r, span_take(text, at));
+		reading_prompt(r, span_skip(text, at + strlen(needle)));
+	}
+	free(needle);
+}
+
+/* A summary is a source only if what it sums up is in another session. */
+static void read_summary(struct reading *r, struct span text)
+{
+	struct span author = session_pointed_to(text);
+
+	if (author.n ? span_eq(author, json_text(r->state, "session"))
+		     : r->tally.events || !span_starts(text, SUMMARY_OPENING))
+		reading_relay(r, RELAY_SUMMARY, text);
+	else
+		reading_summary_prompt(r, author, text);
+}
+
+/* Teammates' messages come several to a record. */
+static void read_teammates(struct reading *r, struct span text)
+{
+	static const char end[] = "</teammate-message>";
+
+	while ((text = span_skip(text, span_find(text, ">") + 1)).n) {
+		reading_answer(r, span_of(""),
+			       span_take(text, span_find(text, end)));
+		text = span_skip(text, span_find(text, end) + strlen(end));
+	}
+}
+
+static void read_prompt(struct reading *r, struct span text, struct span plan)
 {
 	struct buf typed = { 0 };
 	struct span tag;
@@ -201,7 +295,13 @@ static void read_prompt(struct reading *r, struct span text)
 		text = span_skip(text, span_find(text, REMINDER_END) +
 					       strlen(REMINDER_END));
 	}
-	reading_prompt(r, buf_span(&typed));
+	text = buf_span(&typed);
+	if (span_starts(text, PLAN_OPENING) && !json_str(r->state, "agent"))
+		read_plan(r, text, plan);
+	else if (span_starts(text, SUMMARY_OPENING))
+		read_summary(r, text);
+	else
+		read_around_plan(r, text, plan);
 	buf_release(&typed);
 }
 
@@ -218,11 +318,18 @@ static void read_command(struct reading *r, struct span text)
 		       span_between(text, "<command-args>", "</command-args>"));
 }
 
-static void read_text(struct reading *r, struct span text, bool typed)
+static void read_text(struct reading *r, json_object *record, struct span text,
+		      bool typed)
 {
 	struct span tag = opening_tag(span_trim(text));
+	struct span plan = json_text(record, "planContent");
+	bool task = json_str(r->state, "agent") && !json_true(record, "isMeta");
 
-	if (span_starts(text, SKILL_HEADER)) {
+	if (json_true(record, "isCompactSummary")) {
+		read_summary(r, text);
+	} else if (span_is(tag, "teammate-message")) {
+		read_teammates(r, text);
+	} else if (span_starts(text, SKILL_HEADER)) {
 		struct span dir = span_between(text, SKILL_HEADER, "\n");
 
 		text = span_skip(text, strlen(SKILL_HEADER) + dir.n);
@@ -234,7 +341,7 @@ static void read_text(struct reading *r, struct span text, bool typed)
 		char *call = span_dup(
 			span_between(text, "<tool-use-id>", "</tool-use-id>"));
 
-		reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
+		reading_answer(r, span_between(text, "<task-id>", "</task-id>"),
 			       span_between(text, "<result>", "</result>"));
 		reading_result(r, call, OUTCOME_DONE, span_of(""));
 		free(call);
@@ -250,8 +357,9 @@ static void read_text(struct reading *r, struct span text, bool typed)
 			       span_between(text, ">", "</bash-stdout>"));
 	} else if (typed && span_starts(tag, "command-")) {
 		read_command(r, text);
-	} else if (typed && !span_starts(text, "[Request interrupted")) {
-		read_prompt(r, text);
+	} else if ((typed || task || plan.n) &&
+		   !span_starts(text, "[Request interrupted")) {
+		read_prompt(r, text, plan);
 	}
 }
 
@@ -261,7 +369,6 @@ static bool may_be_typed(json_object *record)
 	const char *origin = json_str(record, "origin.kind");
 
 	return !json_true(record, "isMeta") &&
-	       !json_true(record, "isCompactSummary") &&
 	       !json_true(record, "isSidechain") &&
 	       !json_is(record, "promptSource", "system") &&
 	       (!origin || str_eq(origin, "human"));
@@ -271,10 +378,10 @@ static void read_content(struct reading *r, json_object *record,
 			 json_object *content, bool typed)
 {
 	if (json_str(content, ""))
-		read_text(r, json_text(content, ""), typed);
+		read_text(r, record, json_text(content, ""), typed);
 	JSON_EACH (part, content) {
 		if (json_is(part.v, "type", "text"))
-			read_text(r, json_text(part.v, "text"), typed);
+			read_text(r, record, json_text(part.v, "text"), typed);
 		else if (json_is(part.v, "type", "tool_result"))
 			read_result(r, part.v,
 				    json_count(content) == 1 ? record : NULL);
@@ -295,6 +402,8 @@ static void read_attachment(struct reading *r, json_object *record)
 			       json_text(a, "content.file.content"));
 	} else if (json_is(a, "type", "edited_text_file")) {
 		reading_source(r, SOURCE_FILE, file, json_text(a, "snippet"));
+	} else if (json_is(a, "type", "plan_file_reference")) {
+		reading_relay(r, RELAY_PLAN, json_text(a, "planContent"));
 	} else if (json_is(a, "type", "nested_memory")) {
 		reading_source(r, SOURCE_FILE, json_text(a, "path"),
 			       json_text(a, "content.content"));
@@ -320,6 +429,17 @@ static bool is_copy(json_object *record)
 	return maker && !json_is(record, "sessionId", maker);
 }
 
+/* Not every record of a subagent says so, but the name of its file does. */
+static void note_agent(struct reading *r, json_object *record)
+{
+	char *id = span_dup(span_between(span_of(r->transcript),
+					 "/subagents/agent-", ".jsonl"));
+
+	reading_delegate(r, *id || json_true(record, "isSidechain"),
+			 *id ? id : json_str(record, "agentId"));
+	free(id);
+}
+
 bool read_claude_code(struct reading *r, json_object *record)
 {
 	json_object *content = json_get(record, "message.content");
@@ -327,6 +447,7 @@ bool read_claude_code(struct reading *r, json_object *record)
 
 	reading_remember(r, "session", json_str(record, "sessionId"));
 	reading_remember(r, "cwd", json_str(record, "cwd"));
+	note_agent(r, record);
 	r->copied = is_copy(record);
 	if (str_eq(type, "user") && content) {
 		read_content(r, record, content, may_be_typed(record));

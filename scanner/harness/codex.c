@@ -15,6 +15,9 @@
 #define INSTRUCTIONS "# AGENTS.md instructions for "
 #define WEB_TOOL "web_search"
 #define NOTE_TOOL "add_ad_hoc_note"
+#define NOTIFICATION "<subagent_notification>"
+#define HANDOVER "A previous agent produced the plan below "
+#define HANDOVER_OF_APP "PLEASE IMPLEMENT THIS PLAN:"
 
 /* The most results of one search, or calls of one script, that are read. */
 #define LISTED_MAX 256
@@ -27,7 +30,7 @@ static const char ignored_tools[] =
 
 /* Records, responses and items that hold no source, call or result. */
 static const char ignored_records[] =
-	"event_msg compacted token_usage_record world_state "
+	"event_msg token_usage_record world_state "
 	"inter_agent_communication_metadata dynamic_tools_updated "
 	"security_risk_score realtime_item";
 static const char ignored_responses[] =
@@ -35,7 +38,7 @@ static const char ignored_responses[] =
 	"tool_search_call tool_search_output image_generation_call "
 	"context_compaction compaction_trigger configuration_update";
 static const char ignored_items[] =
-	"AgentMessage Reasoning Plan ImageView ContextCompaction "
+	"AgentMessage Reasoning ImageView ContextCompaction "
 	"CollabAgentToolCall SubAgentActivity Extension ImageGeneration "
 	"EnteredReviewMode ExitedReviewMode FunctionCallOutput";
 
@@ -43,6 +46,8 @@ static const char ignored_items[] =
 static void read_header(struct reading *r, json_object *header)
 {
 	const char *parent = json_str(header, "forked_from_id");
+	json_object *spawn = json_get(header, "source.subagent.thread_spawn");
+	const char *agent = json_str(spawn, "agent_path");
 
 	/* A second header is the parent's, copied with its history. */
 	if (json_str(r->state, "session"))
@@ -50,24 +55,47 @@ static void read_header(struct reading *r, json_object *header)
 	reading_remember(r, "session", json_str(header, "id"));
 	reading_remember(r, "session", json_str(header, "session_id"));
 	reading_remember(r, "cwd", json_str(header, "cwd"));
-	json_set_bool(r->state, "subagent",
-		      json_get(header, "source.subagent") ||
-			      json_is(header, "thread_source", "subagent"));
+	reading_delegate(r,
+			 json_get(header, "source.subagent") ||
+				 json_is(header, "thread_source", "subagent"),
+			 agent ? agent : json_str(header, "id"));
 	json_set_bool(r->state, "legacy",
 		      json_is(header, "history_mode", "legacy"));
 	json_set_int(r->state, "first",
 		     json_int(header, "subagent_history_start_ordinal"));
-	if (parent && json_is(r->state, "session", json_text(header, "id").p)) {
-		reading_remember(r, "parent", parent);
+	if (!json_is(r->state, "session", json_text(header, "id").p))
+		return;
+	/* An older subagent names no root thread, and is a child session. */
+	reading_remember(r, "parent", json_str(spawn, "parent_thread_id"));
+	reading_remember(r, "parent", parent);
+	if (parent)
 		json_set_int(r->state, "forked", r->time);
-	}
 }
 
-/* A subagent's prompt is its parent's words. */
+/* A plan that was accepted comes back as a prompt, after a set phrase. */
 static void read_prompt(struct reading *r, struct span text)
 {
-	if (!json_true(r->state, "subagent"))
+	/* The state of a rollout that was begun in format 1 has no "agent". */
+	if (json_true(r->state, "subagent"))
+		reading_delegate(r, true, NULL);
+	if (span_starts(text, HANDOVER))
+		reading_plan_prompt(r, span_of(""),
+				    span_skip(text, span_find(text, "\n")));
+	else if (span_starts(text, HANDOVER_OF_APP))
+		reading_plan_prompt(r, span_of(""),
+				    span_skip(text, strlen(HANDOVER_OF_APP)));
+	else
 		reading_prompt(r, text);
+}
+
+static void read_notification(struct reading *r, struct span text)
+{
+	json_object *o = json_parse(
+		span_between(text, NOTIFICATION, "</subagent_notification>"),
+		NULL);
+
+	reading_answer(r, span_of(""), json_text(o, "status.completed"));
+	json_object_put(o);
 }
 
 /*
@@ -80,7 +108,9 @@ static void read_message_part(struct reading *r, struct span text,
 {
 	char *path = NULL;
 
-	if (str_eq(kind, "user.text")) {
+	if (span_starts(text, NOTIFICATION)) {
+		read_notification(r, text);
+	} else if (str_eq(kind, "user.text")) {
 		read_prompt(r, text);
 	} else if (str_eq(kind, "hooks.additional_context")) {
 		reading_source(r, SOURCE_TOOL, span_of("hook"), text);
@@ -105,11 +135,17 @@ static void read_message(struct reading *r, json_object *message)
 		json_get(message, "internal_chat_message_metadata_passthrough."
 				  "content_item_kinds");
 
-	if (json_is(message, "role", "assistant"))
-		return;
-	JSON_EACH (part, json_get(message, "content"))
-		read_message_part(r, json_text(part.v, "text"),
-				  json_str(json_at(kinds, part.i), ""));
+	JSON_EACH (part, json_get(message, "content")) {
+		struct span text = json_text(part.v, "text");
+
+		if (json_is(message, "role", "assistant"))
+			reading_relay(r, RELAY_PLAN,
+				      span_between(text, "<proposed_plan>",
+						   "</proposed_plan>"));
+		else
+			read_message_part(r, text,
+					  json_str(json_at(kinds, part.i), ""));
+	}
 }
 
 static void read_agent_message(struct reading *r, json_object *message)
@@ -118,12 +154,13 @@ static void read_agent_message(struct reading *r, json_object *message)
 	const char *recipient = json_str(message, "recipient");
 	struct buf text = { 0 };
 
-	/* Only a subagent's message to its parent is a source. */
-	if (!recipient || !path_below(author, recipient))
+	if (!recipient)
 		return;
 	reading_text(json_get(message, "content"), &text);
-	reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
-		       buf_span(&text));
+	if (path_below(recipient, author))
+		reading_relay(r, RELAY_TASK, buf_span(&text));
+	else
+		reading_answer(r, span_of(author), buf_span(&text));
 	buf_release(&text);
 }
 
@@ -469,6 +506,8 @@ static bool read_item(struct reading *r, json_object *payload,
 			   "WebSearch web_search_end") ||
 		   json_is(item, "kind", "web.search")) {
 		read_search(r, item, call.call);
+	} else if (json_is(item, "type", "Plan")) {
+		reading_relay(r, RELAY_PLAN, json_text(item, "text"));
 	} else if (json_is(item, "type", "HookPrompt")) {
 		reading_text(json_get(item, "fragments"), &text);
 		reading_source(r, SOURCE_TOOL, span_of("hook"),
@@ -518,6 +557,8 @@ bool read_codex(struct reading *r, json_object *record)
 		return true;
 	else if (json_is(record, "type", "turn_context"))
 		reading_remember(r, "cwd", json_str(payload, "cwd"));
+	else if (json_is(record, "type", "compacted"))
+		reading_relay(r, RELAY_SUMMARY, json_text(payload, "message"));
 	else if (json_is(record, "type", "response_item"))
 		return read_response(r, payload);
 	else if (json_is(payload, "type", "item_completed"))

@@ -162,8 +162,8 @@ static void read_user(struct reading *r, json_object *event, json_object *data)
 	JSON_EACH (a, json_get(data, "attachments"))
 		reading_source(r, SOURCE_FILE, json_text(a.v, "filePath"),
 			       json_text(a.v, "text"));
-	if ((!source.n || span_is(source, "user")) &&
-	    !json_get(event, "agentId") &&
+	if ((!source.n || span_is(source, "user") ||
+	     (json_get(event, "agentId") && span_starts(source, "agent-"))) &&
 	    !json_true(data, "isAutopilotContinuation"))
 		reading_prompt(
 			r, span_take(text, span_find(text, "<skill-context")));
@@ -267,12 +267,17 @@ bool read_copilot(struct reading *r, json_object *event)
 
 	if (!json_str(r->state, "session"))
 		name_by_folder(r);
+	reading_delegate(r, json_get(event, "agentId"),
+			 json_str(event, "agentId"));
 	if (span_in(type, "session.start session.resume")) {
 		reading_remember(r, "session", json_str(data, "sessionId"));
 		read_context(r, json_get(data, "context"));
 		reading_renumber_calls(r);
 	} else if (span_is(type, "session.context_changed")) {
 		read_context(r, data);
+	} else if (span_is(type, "session.compaction_complete")) {
+		reading_relay(r, RELAY_SUMMARY,
+			      json_text(data, "summaryContent"));
 	} else if (span_is(type, "user.message") && json_get(data, "content")) {
 		read_user(r, event, data);
 	} else if (span_is(type, "system.message")) {

@@ -71,7 +71,7 @@ static void read_header(struct reading *r, json_object *header)
 				 ? path_base(dir)
 				 : json_str(header, "sessionId"));
 	reading_remember(r, "project", json_str(header, "projectHash"));
-	json_set_bool(r->state, "subagent", subagent);
+	reading_delegate(r, subagent, json_str(header, "sessionId"));
 	/* The project's path is kept beside the folder of chats. */
 	file_read(file, &text, PATH_MAX);
 	root = span_dup(span_trim(buf_span(&text)));
@@ -388,8 +388,9 @@ static void read_prompt(struct reading *r, struct span text)
 				  &command),
 			unescaped(span_between(text, TYPED_RESULT, "\n```"),
 				  &output));
+	else if (span_has(text, "</state_snapshot>"))
+		reading_relay(r, RELAY_SUMMARY, text);
 	else if (!json_true(r->state, "subagent") &&
-		 !span_has(text, "</state_snapshot>") &&
 		 !span_starts(text, "System: ") &&
 		 !span_starts(text, "[System: "))
 		reading_prompt(r, text);

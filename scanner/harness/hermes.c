@@ -554,16 +554,18 @@ static void read_prompt(struct reading *r, json_object *row, struct span text)
 {
 	static const char *const injected[] = {
 		"Review the conversation above",
-		"[CONTEXT COMPACTION",
-		"[CONTEXT SUMMARY",
 		"[SYSTEM:",
 		"[System:",
 		"[IMPORTANT:",
 	};
-	bool typed = !json_int(row, "delegated");
+	bool typed = true;
 
-	if (json_int(row, "_compressed_summary"))
+	if (json_int(row, "_compressed_summary") ||
+	    span_starts(text, "[CONTEXT COMPACTION") ||
+	    span_starts(text, "[CONTEXT SUMMARY")) {
+		reading_relay(r, RELAY_SUMMARY, text);
 		return;
+	}
 	if (span_starts(text, INVOKED) || span_starts(text, BOUND)) {
 		read_skills(r, text);
 		text = typed_with_skill(text);
@@ -591,6 +593,8 @@ bool read_hermes(struct reading *r, json_object *row)
 	struct buf text = { 0 };
 
 	reading_enter(r, row);
+	reading_delegate(r, json_int(row, "delegated"),
+			 json_str(row, "session"));
 	if (str_eq(role, "assistant"))
 		return read_calls(r, json_text(row, "tool_calls"));
 	add_content(&text, json_text(row, "content"));

@@ -319,17 +319,21 @@ static void read_user(struct reading *r, json_object *row, json_object *message)
 		if (!delegated ||
 		    span_has(json_text(message, "provenance.sourceTool"),
 			     "announce"))
-			reading_source(r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
-				       text);
+			reading_answer(r, span_of(""), text);
+		else
+			reading_prompt(r, text);
 	} else if (json_is(message, "provenance.kind", "internal_system")) {
 		if (!delegated)
 			reading_source(r, SOURCE_TOOL, span_of("system-event"),
 				       text);
 	} else if (!delegated || json_get(message, "__openclaw.senderId")) {
 		if (is_owners(row, message, text))
-			reading_prompt(r, text);
+			reading_source(r, SOURCE_USER, span_of(LOCATOR_USER),
+				       text);
 		else
 			read_outsider(r, row, message, text);
+	} else {
+		reading_prompt(r, text);
 	}
 	buf_release(&content);
 }
@@ -373,6 +377,8 @@ bool read_openclaw(struct reading *r, json_object *record)
 	if (!json_get(record, "position"))
 		return read_entry(r, NULL, record);
 	reading_enter(r, record);
+	reading_delegate(r, json_str(record, "spawned_by"),
+			 json_str(record, "session"));
 	entry = json_parse(json_text(record, column), NULL);
 	/* A row may have been imported or copied long after its entry. */
 	if (clock_parse(json_text(entry, "timestamp"), &time))

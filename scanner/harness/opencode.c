@@ -104,6 +104,7 @@ static void read_result(struct reading *r, json_object *part, const char *id)
 	struct event e = { .type = EVENT_RESULT,
 			   .call = id,
 			   .text = read_instructions(r, state),
+			   .author = json_str(state, "metadata.sessionId"),
 			   .output = json_str(state, "metadata.outputPath") };
 
 	if (json_is(part, "tool", "skill"))
@@ -168,18 +169,19 @@ static void read_text(struct reading *r, json_object *row, json_object *part)
 {
 	struct span text = json_text(part, "text");
 
+	if (json_int(row, "summary"))
+		reading_relay(r, RELAY_SUMMARY, text);
 	if (!json_is(row, "role", "user") || json_true(part, "ignored"))
 		return;
 	if (!json_true(part, "synthetic")) {
-		if (!json_int(row, "delegated"))
-			read_prompt(r, text);
+		read_prompt(r, text);
 	} else if (span_starts(text, "<path>")) {
 		reading_source(r, SOURCE_FILE,
 			       span_between(text, "<path>", "</path>"),
 			       span_skip(text, span_find(text, "\n")));
 	} else {
-		reading_source(
-			r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
+		reading_answer(
+			r, span_of(""),
 			span_between(text, "<task_result>", "</task_result>"));
 	}
 }
@@ -194,6 +196,7 @@ bool read_opencode(struct reading *r, json_object *row)
 	if (event && !str_eq(event, PART_EVENT))
 		return str_in(event, ignored_events);
 	reading_enter(r, row);
+	reading_delegate(r, json_int(row, "delegated"), json_str(row, "agent"));
 	data = json_parse(json_text(row, "data"), NULL);
 	part = event ? json_get(data, "part") : data;
 	type = json_text(part, "type").p;

@@ -12,8 +12,7 @@
 #define SKILL_OPEN "<skill name=\""
 
 static const char ignored_records[] =
-	"model_change thinking_level_change compaction branch_summary custom "
-	"label session_info";
+	"model_change thinking_level_change custom label session_info";
 
 static const struct tool_names tools = {
 	.write = "write",
@@ -184,8 +183,10 @@ static bool read_message(struct reading *r, json_object *message)
 					  : json_text(message, "output"));
 	} else if (str_in(role, "custom hookMessage")) {
 		read_custom(r, message);
+	} else if (str_in(role, "branchSummary compactionSummary")) {
+		reading_relay(r, RELAY_SUMMARY, json_text(message, "summary"));
 	} else {
-		return str_in(role, "branchSummary compactionSummary");
+		return false;
 	}
 	return true;
 }
@@ -198,6 +199,8 @@ bool read_pi(struct reading *r, json_object *record)
 		return read_message(r, json_get(record, "message"));
 	if (str_eq(type, "custom_message")) {
 		read_custom(r, record);
+	} else if (str_in(type, "compaction branch_summary")) {
+		reading_relay(r, RELAY_SUMMARY, json_text(record, "summary"));
 	} else if (str_eq(type, "session")) {
 		reading_remember(r, "session", json_str(record, "id"));
 		reading_remember(r, "cwd", json_str(record, "cwd"));

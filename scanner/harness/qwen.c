@@ -184,13 +184,13 @@ static void read_user(struct reading *r, json_object *record)
 		if (span_starts(text, SKILL_HEADER))
 			read_invocation(r, text);
 		else if (!typed && span_has(text, "<task-notification>"))
-			reading_source(
-				r, SOURCE_AGENT, span_of(LOCATOR_AGENT),
+			reading_answer(
+				r, span_of(""),
 				span_between(text, "<result>", "</result>"));
 		else if (expanded && !span_eq(text, shown))
 			reading_source(r, SOURCE_TOOL, span_of("slash-command"),
 				       text);
-		else if (typed && !expanded)
+		else if (typed ? !expanded : json_true(record, "isSidechain"))
 			reading_prompt(r, text);
 	}
 }
@@ -217,6 +217,15 @@ static void read_telemetry(struct reading *r, json_object *event)
 	free(id);
 }
 
+/* The history that is left after a compression starts with the summary. */
+static void read_compression(struct reading *r, json_object *payload)
+{
+	json_object *first = json_at(json_get(payload, "compressedHistory"), 0);
+
+	reading_relay(r, RELAY_SUMMARY,
+		      json_text(json_at(json_get(first, "parts"), 0), "text"));
+}
+
 bool read_qwen(struct reading *r, json_object *record)
 {
 	json_object *parts = json_get(record, "message.parts");
@@ -227,6 +236,8 @@ bool read_qwen(struct reading *r, json_object *record)
 		return true;
 	reading_remember(r, "session", json_str(record, "sessionId"));
 	reading_remember(r, "cwd", json_str(record, "cwd"));
+	reading_delegate(r, json_true(record, "isSidechain"),
+			 json_str(record, "agentId"));
 	r->copied = json_get(record, "forkedFrom");
 	if (str_eq(type, "user") && parts) {
 		read_user(r, record);
@@ -242,6 +253,7 @@ bool read_qwen(struct reading *r, json_object *record)
 					json_get(part.v, "functionResponse"));
 	} else if (str_eq(type, "system")) {
 		read_telemetry(r, json_get(record, "systemPayload.uiEvent"));
+		read_compression(r, json_get(record, "systemPayload"));
 	} else {
 		return false;
 	}

@@ -8,6 +8,7 @@
 
 #define NOTES_MAX 128
 #define NOTE_LENGTH_MAX 1024
+#define AUTHOR_MAX 256
 
 static const struct {
 	const char *name;
@@ -116,6 +117,14 @@ void reading_enter(struct reading *r, json_object *row)
 	r->time = MAX(0, MIN(json_int(row, "time"), NEVER / 2));
 }
 
+void reading_delegate(struct reading *r, bool subagent, const char *id)
+{
+	if (subagent)
+		reading_remember(r, "agent", id && *id ? id : LOCATOR_AGENT);
+	else
+		json_object_object_del(r->state, "agent");
+}
+
 void reading_copies_follow(struct reading *r)
 {
 	json_set_int(r->state, "copies_before", r->time);
@@ -126,13 +135,15 @@ void reading_emit(struct reading *r, struct event event)
 	event.session = json_str(r->state, "session");
 	if (!event.session)
 		event.session = path_base(r->transcript);
+	event.agent = json_str(r->state, "agent");
 	event.parent = json_str(r->state, "parent");
 	event.forked = json_int(r->state, "forked");
 	event.copied = r->copied;
 	event.record = r->record;
 	event.cwd = reading_cwd(r);
 	event.time = r->time;
-	if (event.type != EVENT_SOURCE && !event.call)
+	if (event.type != EVENT_SOURCE && event.type != EVENT_RELAY &&
+	    !event.call)
 		return;
 	tally_event(&r->tally);
 	r->emit(r->context, &event);
@@ -158,7 +169,61 @@ void reading_source(struct reading *r, enum source_kind kind,
 
 void reading_prompt(struct reading *r, struct span text)
 {
-	reading_source(r, SOURCE_USER, span_of(LOCATOR_USER), text);
+	if (json_str(r->state, "agent"))
+		reading_relay(r, RELAY_TASK, text);
+	else
+		reading_source(r, SOURCE_USER, span_of(LOCATOR_USER), text);
+}
+
+static void emit_by(struct reading *r, struct event event, struct span author)
+{
+	char *name = span_dup(span_take(author, AUTHOR_MAX));
+
+	event.author = *name ? name : NULL;
+	if (event.text.n)
+		reading_emit(r, event);
+	free(name);
+}
+
+void reading_answer(struct reading *r, struct span author, struct span text)
+{
+	emit_by(r,
+		(struct event){
+			.type = EVENT_SOURCE,
+			.source = { SOURCE_AGENT, (char *)LOCATOR_AGENT },
+			.text = text },
+		author);
+}
+
+void reading_plan_prompt(struct reading *r, struct span author,
+			 struct span text)
+{
+	emit_by(r,
+		(struct event){
+			.type = EVENT_SOURCE,
+			.source = { SOURCE_AGENT, (char *)LOCATOR_PLAN },
+			.through = { SOURCE_USER, (char *)LOCATOR_USER },
+			.text = text },
+		author);
+}
+
+void reading_summary_prompt(struct reading *r, struct span author,
+			    struct span text)
+{
+	emit_by(r,
+		(struct event){
+			.type = EVENT_SOURCE,
+			.source = { SOURCE_AGENT, (char *)LOCATOR_SUMMARY },
+			.text = text },
+		author);
+}
+
+void reading_relay(struct reading *r, enum relay_kind kind, struct span text)
+{
+	if (text.n)
+		reading_emit(r, (struct event){ .type = EVENT_RELAY,
+						.relay = kind,
+						.text = text });
 }
 
 void reading_skill(struct reading *r, struct span dir, struct span text)

@@ -14,6 +14,7 @@ enum event_type {
 	EVENT_CALL,   /* may be repeated, as more becomes known */
 	EVENT_RESULT,
 	EVENT_MUTATION, /* an entry in a ledger of skill changes */
+	EVENT_RELAY,	/* the model's own text, which passes on what it read */
 };
 
 enum outcome {
@@ -40,12 +41,17 @@ struct mutation {
 struct event {
 	enum event_type type;
 	const char *session, *cwd;
+	const char *agent;  /* a subagent's id; NULL for the session's own */
 	const char *parent; /* a session whose sources this one inherits */
 	int64_t forked;	  /* if not 0, it inherits none from after this time */
 	int64_t time;	  /* by the harness's clock; 0 if unknown */
 	struct span text; /* of a source or a result */
-	const char *call; /* the call's id; not set for EVENT_SOURCE */
+	const char *call; /* the id of a call, a result or a mutation */
 	const char *record; /* an id that a fork's copy keeps, or NULL */
+	/* If known: the subagent that answers, or the session that planned. */
+	const char *author;
+	/* For EVENT_RELAY: */
+	enum relay_kind relay;
 	/* For EVENT_SOURCE: */
 	struct input source;
 	struct input through; /* its go-between, if the locator is not NULL */
@@ -68,8 +74,8 @@ struct reading {
 	const char *transcript;
 	/*
 	 * What a reader must remember from one record to the next. The state is
-	 * stored, so it must hold no session text. Its "session", "parent",
-	 * "forked" and "cwd" go into every event.
+	 * stored, so it must hold no session text. Its "session", "agent",
+	 * "parent", "forked" and "cwd" go into every event.
 	 */
 	json_object *state;
 	int64_t time;	    /* of the record being read */
@@ -129,6 +135,9 @@ char *reading_call_id(const struct reading *r, struct span given);
  */
 void reading_enter(struct reading *r, json_object *row);
 
+/* The records from here on are a subagent's, or not. `id` may be NULL. */
+void reading_delegate(struct reading *r, bool subagent, const char *id);
+
 /* The records that come next are copies, for as long as they are older. */
 void reading_copies_follow(struct reading *r);
 
@@ -137,7 +146,21 @@ void reading_emit(struct reading *r, struct event event);
 /* A file's locator may be relative to the session's directory. */
 void reading_source(struct reading *r, enum source_kind kind,
 		    struct span locator, struct span text);
+
+/* A subagent's prompt is emitted as its task, since a model wrote it. */
 void reading_prompt(struct reading *r, struct span text);
+
+/*
+ * Each emits a source that another agent or session wrote. `author` is as in an
+ * event, and may be empty.
+ */
+void reading_answer(struct reading *r, struct span author, struct span text);
+void reading_plan_prompt(struct reading *r, struct span author,
+			 struct span text);
+void reading_summary_prompt(struct reading *r, struct span author,
+			    struct span text);
+
+void reading_relay(struct reading *r, enum relay_kind kind, struct span text);
 
 /* Emits the text of the skill in the folder `dir` as a source. */
 void reading_skill(struct reading *r, struct span dir, struct span text);

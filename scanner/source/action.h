@@ -19,9 +19,22 @@ const char *source_kind_name(enum source_kind kind);
 /* SOURCE_KINDS if there is no kind of that name. */
 enum source_kind source_kind_named(const char *name);
 
-/* The locator of typed text, and of a subagent's answer. */
+/* The locator of typed text, and those of text that a model wrote. */
 #define LOCATOR_USER "prompt"
 #define LOCATOR_AGENT "subagent"
+#define LOCATOR_PLAN "plan"
+#define LOCATOR_SUMMARY "summary"
+#define LOCATORS_FIXED \
+	LOCATOR_USER " " LOCATOR_AGENT " " LOCATOR_PLAN " " LOCATOR_SUMMARY
+
+/* Text that a session's model wrote, and that is no source of that session. */
+enum relay_kind {
+	RELAY_TASK,    /* what a subagent was asked to do */
+	RELAY_SUMMARY, /* of the conversation so far */
+	RELAY_PLAN,
+	RELAY_NOTES,   /* a file that it wrote, and then read */
+	RELAY_MESSAGE, /* what it sent to another agent */
+};
 
 /* Where some text comes from. A file's locator is an absolute path. */
 struct input {

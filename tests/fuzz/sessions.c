@@ -40,7 +40,9 @@ static void take_event(void *log, const struct event *e)
 {
 	REQUIRE(e->session);
 	buf_addf(log, "%d %s %s ", e->type, e->session,
-		 e->type == EVENT_SOURCE ? e->source.locator : e->call);
+		 e->type == EVENT_SOURCE  ? e->source.locator
+		 : e->type == EVENT_RELAY ? ""
+					  : e->call);
 	buf_add(log, e->text);
 	if (e->type == EVENT_SOURCE)
 		check_input(&e->source);
