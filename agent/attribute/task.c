@@ -6,6 +6,7 @@
 #include "agent/revoke/recheck.h"
 #include "agent/search/file_search.h"
 #include "agent/store/file_filter.h"
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
@@ -242,6 +243,8 @@ static void answer(void *context, const struct message *request,
 					   json_true(it.v, "search") });
 
 	r.store = store_open_reader(dir);
+	if (r.store)
+		fingerprint_key_use(r.store, &r.key);
 	if (r.store && json_int(o, "kind") == TASK_RECHECK) {
 		make_taints(r.store, &versions, reply);
 	} else if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {

@@ -329,6 +329,19 @@ static void check_fingerprint(void *context, const struct stored_text *text,
 		PUSH(p->plan->fingerprints, text->fingerprint);
 }
 
+/* Is p->content a fingerprint of a lost line? */
+static bool is_lost_fingerprint(struct forget_planner *p)
+{
+	struct buf fingerprint = { 0 };
+	bool lost;
+
+	fingerprint_unlock(p->store, buf_span(&p->content), &fingerprint);
+	lost = search_fingerprint(&p->samples, buf_span(&fingerprint)) &&
+	       has_lost_line(p, buf_span(&fingerprint));
+	buf_release(&fingerprint);
+	return lost;
+}
+
 /* Searches sessions' fingerprints, and those that entries list as blobs. */
 static int find_fingerprints(struct forget_planner *p)
 {
@@ -350,8 +363,7 @@ static int find_fingerprints(struct forget_planner *p)
 	EACH (hash, p->listed)
 		if (!table_get(&p->files, digest_span(hash)) &&
 		    !blob_read(p->store, hash, &p->content) &&
-		    search_fingerprint(&p->samples, buf_span(&p->content)) &&
-		    has_lost_line(p, buf_span(&p->content)))
+		    is_lost_fingerprint(p))
 			choose(p, hash);
 	search_release(&p->samples);
 	buf_release(&p->lines);

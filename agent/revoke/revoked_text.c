@@ -6,6 +6,7 @@
 #include "agent/store/blob_refs.h"
 #include "agent/store/copy.h"
 #include "agent/store/file_text.h"
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/revocation.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/error.h"
@@ -131,12 +132,15 @@ int revoked_text_load(struct revoked_text *t, struct store *s,
 	while (span_cut(&rest, '\n', &line))
 		table_add(&t->line_set, line);
 	JSON_EACH (hex, json_get(body, "prints")) {
-		struct buf fingerprint = { 0 };
+		struct buf stored = { 0 }, fingerprint = { 0 };
 
 		if (json_int(body, "key") == key)
-			rc |= read_blob(t, s, hex.v, &fingerprint);
+			rc |= read_blob(t, s, hex.v, &stored);
 		else
 			t->missing = true;
+		fingerprint_unlock(s, buf_span(&stored), &fingerprint);
+		t->missing |= stored.n && !fingerprint.n;
+		buf_release(&stored);
 		if (fingerprint.n)
 			PUSH(t->fingerprints, fingerprint);
 		else
@@ -215,15 +219,18 @@ json_object *revoked_text_encode(const struct revoked_text *t)
 
 /* Stores escaped bytes as a blob of the entry `body`. Returns the hash. */
 static json_object *store_blob(struct store *s, json_object *body,
-			       json_object *escaped)
+			       json_object *escaped, bool is_fingerprint)
 {
-	struct buf bytes = { 0 };
+	struct buf bytes = { 0 }, locked = { 0 };
 	struct digest hash;
 
 	json_unescape(&bytes, json_text(escaped, ""));
-	hash = blob_add(s, buf_span(&bytes));
+	if (is_fingerprint)
+		fingerprint_lock(s, buf_span(&bytes), &locked);
+	hash = blob_add(s, buf_span(is_fingerprint ? &locked : &bytes));
 	blob_refs_add(body, &hash);
 	buf_release(&bytes);
+	buf_release(&locked);
 	return json_object_new_string(digest_hex(&hash).s);
 }
 
@@ -240,9 +247,10 @@ void revoked_text_append(struct store *s, int64_t revocation,
 	json_set(body, "wholes", json_object_get(json_get(request, "wholes")));
 	fingerprints = json_set_array(body, "prints");
 	JSON_EACH (fingerprint, json_get(request, "prints"))
-		json_add(fingerprints, store_blob(s, body, fingerprint.v));
+		json_add(fingerprints,
+			 store_blob(s, body, fingerprint.v, true));
 	json_set(body, "lines",
-		 store_blob(s, body, json_get(request, "lines")));
+		 store_blob(s, body, json_get(request, "lines"), false));
 	/* A pass that is resumed after a crash may find the same text again. */
 	if (last.damaged || !json_object_equal(body, last.body))
 		chain_add(s, ENTRY_REVOKED_TEXT, 0, 0, json_object_get(body));
@@ -293,8 +301,7 @@ static void mark_copies(const struct revoked_text *t, struct query *q,
 	query_finish(q);
 	EACH (index, t->indexes) {
 		source.size = index->count;
-		fingerprint_index_probe(index, q->grams, q->words.n,
-					source.hits);
+		fingerprint_index_find(index, &q->words, q->grams, source.hits);
 		match_lines(&matches, MATCH_REVOKED, q, &source, 1, NULL, NULL);
 		EACH (match, matches)
 			out[match->line] = COPY_SENTENCE;

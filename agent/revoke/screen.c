@@ -41,6 +41,8 @@ struct screen {
 	struct map covered; /* by revocation */
 	struct postings keys, lines;
 	struct fingerprint_set fingerprints;
+	VEC(struct buf) decrypted; /* which that set borrows */
+	struct cipher cipher;
 	struct literals literals;
 	struct table screened; /* struct file_hits, by the file's hash */
 };
@@ -94,6 +96,15 @@ static void postings_release(struct postings *p)
 	free(p->all.v);
 }
 
+static void add_fingerprint(struct screen *sc, struct span stored, size_t id)
+{
+	struct buf fingerprint = { 0 };
+
+	fingerprint_decrypt(&fingerprint, &sc->cipher, stored);
+	fingerprint_set_add(&sc->fingerprints, buf_span(&fingerprint), id);
+	PUSH(sc->decrypted, fingerprint);
+}
+
 static void load_row(void *context, int64_t revocation, struct span data)
 {
 	struct screen *sc = context;
@@ -113,7 +124,7 @@ static void load_row(void *context, int64_t revocation, struct span data)
 		else if (part == PART_LINES)
 			post(&sc->lines, bytes, id);
 		else if (part == PART_FINGERPRINT)
-			fingerprint_set_add(&sc->fingerprints, bytes, id);
+			add_fingerprint(sc, bytes, id);
 		else
 			literals_add(&sc->literals, bytes, id);
 	PUSH(sc->rows, r);
@@ -137,6 +148,10 @@ static void screen_release(struct screen *sc)
 	postings_release(&sc->keys);
 	postings_release(&sc->lines);
 	fingerprint_set_release(&sc->fingerprints);
+	EACH (fingerprint, sc->decrypted)
+		buf_release(fingerprint);
+	free(sc->decrypted.v);
+	cipher_release(&sc->cipher);
 	literals_release(&sc->literals);
 	table_release(&sc->screened, file_hits_free);
 	hasher_release(&sc->hasher);
@@ -155,6 +170,7 @@ struct screen *screen_get(struct store *s)
 			screen_release(&sc);
 		sc = (struct screen){ .stamp = stamp, .key = id };
 		hasher_init(&sc.hasher, &key);
+		cipher_init(&sc.cipher, &key);
 		sc.complete = stamp && screen_rows_each(s, load_row, &sc);
 	}
 	if (sc.screened.n > SCREENED_MAX)

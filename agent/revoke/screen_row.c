@@ -12,7 +12,7 @@
 #include "scanner/tree/keep.h"
 
 /* Raise this whenever the same revocation would get another row. */
-#define FORM 1
+#define FORM 2
 
 struct pack_tenure {
 	uint64_t key;
@@ -213,6 +213,23 @@ static void put_keys(struct buf *out, enum screen_part part,
 				keys->n * sizeof(*keys->v) });
 }
 
+static void put_fingerprints(struct buf *out, const struct revoke_check *c)
+{
+	struct buf stored = { 0 };
+	struct cipher cipher;
+
+	cipher_init(&cipher, &c->key);
+	fingerprint_encrypt(&stored, &cipher,
+			    buf_span(&c->text.lines_fingerprint));
+	put_part(out, PART_FINGERPRINT, buf_span(&stored));
+	EACH (fingerprint, c->text.fingerprints) {
+		fingerprint_encrypt(&stored, &cipher, buf_span(fingerprint));
+		put_part(out, PART_FINGERPRINT, buf_span(&stored));
+	}
+	cipher_release(&cipher);
+	buf_release(&stored);
+}
+
 static void put_literal(struct buf *out, const struct buf *text)
 {
 	struct view given = { .text = buf_span(text) }, lowered;
@@ -266,9 +283,7 @@ void screen_row_make(struct buf *out, struct revoke_check *c,
 	buf_add(out, KEY(head));
 	put_keys(out, PART_KEYS, &m.keys);
 	put_keys(out, PART_LINES, &lines);
-	put_part(out, PART_FINGERPRINT, buf_span(&c->text.lines_fingerprint));
-	EACH (fingerprint, c->text.fingerprints)
-		put_part(out, PART_FINGERPRINT, buf_span(fingerprint));
+	put_fingerprints(out, c);
 	put_literal(out, &x->text);
 	put_literal(out, &x->exact);
 	sum = digest_of(buf_span(out));

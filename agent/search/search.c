@@ -1,6 +1,7 @@
 #include "agent/search/search.h"
 
 #include "agent/store/erase.h"
+#include "agent/store/fingerprint_key.h"
 #include "scanner/text/fingerprint.h"
 
 void search_release(struct phrase_search *s)
@@ -65,13 +66,31 @@ struct store_scan {
 	search_fn *fn;
 	struct stored_text last; /* the text that `fingerprint` is of */
 	struct buf fingerprint;
+	struct map places;
 };
+
+/*
+ * Places are numbered as they are met. A hash would order them, and so break
+ * ties between them, differently in each process and under each key.
+ */
+static uint64_t place_of(struct store_scan *scan,
+			 const struct stored_text_row *row)
+{
+	uint64_t key = row->text.skill
+			       ? (uint64_t)row->text.skill
+			       : hash_bytes(span_of(row->locator)) ^ row->kind;
+	uint64_t *place = map_at(&scan->places, key);
+
+	if (!*place)
+		*place = scan->places.n;
+	return *place;
+}
 
 static void scan_row(void *context, const struct stored_text_row *row)
 {
 	struct store_scan *scan = context;
 	const struct search_scope *scope = scan->scope;
-	const struct stored_text *text = &row->text;
+	struct stored_text copy = row->text, *text = &copy;
 
 	if (!scope->wants(scope->context, row))
 		return;
@@ -84,8 +103,10 @@ static void scan_row(void *context, const struct stored_text_row *row)
 					   buf_span(&scan->fingerprint));
 		scan->last = *text;
 	}
-	if (!scan->search || scan->search->matched.n)
-		scan->fn(scope->context, text, buf_span(&scan->fingerprint));
+	if (scan->search && !scan->search->matched.n)
+		return;
+	text->place = place_of(scan, row);
+	scan->fn(scope->context, text, buf_span(&scan->fingerprint));
 }
 
 void search_texts(struct phrase_search *s, const struct search_scope *scope,
@@ -100,13 +121,16 @@ void search_texts(struct phrase_search *s, const struct search_scope *scope,
 		stored_text_files(scope->store, scope->files_until, scan_row,
 				  &scan);
 	buf_release(&scan.fingerprint);
+	map_release(&scan.places);
 }
 
-static void scan_session_text(void *context, int64_t id,
-			      struct span fingerprint)
+static void scan_session_text(void *context, int64_t id, struct span stored)
 {
-	const struct store_scan *scan = context;
+	struct store_scan *scan = context;
+	struct span fingerprint;
 
+	fingerprint_unlock(scan->scope->store, stored, &scan->fingerprint);
+	fingerprint = buf_span(&scan->fingerprint);
 	if (search_fingerprint(scan->search, fingerprint))
 		scan->fn(scan->scope->context,
 			 &(struct stored_text){ .fingerprint = id },
@@ -116,8 +140,9 @@ static void scan_session_text(void *context, int64_t id,
 void search_sessions(struct phrase_search *s, struct store *store,
 		     search_fn *fn, void *context)
 {
-	struct search_scope scope = { .context = context };
+	struct search_scope scope = { .store = store, .context = context };
 	struct store_scan scan = { .search = s, .scope = &scope, .fn = fn };
 
 	fingerprints_each(store, scan_session_text, &scan);
+	buf_release(&scan.fingerprint);
 }

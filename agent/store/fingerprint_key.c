@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <sys/random.h>
 
+#include "agent/store/sql.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
-#include "scanner/text/hasher.h"
+#include "scanner/text/fingerprint.h"
 
 #define META_KEY "key"
 #define META_HASHER "scheme"
@@ -85,6 +86,36 @@ const char *fingerprint_key_check(struct store *s)
 				      : NULL;
 }
 
+void fingerprint_key_use(struct store *s, const struct digest *key)
+{
+	cipher_release(&s->cipher);
+	cipher_init(&s->cipher, key);
+}
+
+static bool use_file(struct store *s)
+{
+	struct digest key;
+
+	if (!fingerprint_key_read(s, &key))
+		return false;
+	fingerprint_key_use(s, &key);
+	return true;
+}
+
+void fingerprint_lock(struct store *s, struct span fingerprint, struct buf *out)
+{
+	if (!s->cipher.aes)
+		use_file(s);
+	fingerprint_encrypt(out, &s->cipher, fingerprint);
+}
+
+/* A reader may outlast the key that it read first. */
+void fingerprint_unlock(struct store *s, struct span stored, struct buf *out)
+{
+	if (!fingerprint_decrypt(out, &s->cipher, stored) && use_file(s))
+		fingerprint_decrypt(out, &s->cipher, stored);
+}
+
 static void set_id(json_object *body, const char *name, int64_t id)
 {
 	char *hex = xformat("%016llx", (unsigned long long)id);
@@ -102,6 +133,7 @@ int fingerprint_key_load(struct store *s, struct digest *key)
 	    (state != KEY_SOUND && state != KEY_DIFFERENT &&
 	     key_file_make(s, FINGERPRINT_KEY_FILE, key) < 0))
 		return -1;
+	fingerprint_key_use(s, key);
 	if (state == KEY_SOUND && store_get(s, META_HASHER) == HASHER_VERSION)
 		return 0;
 	if (state != KEY_SOUND && old) {

@@ -23,6 +23,20 @@ const char *fingerprint_key_check(struct store *s);
 /* For a reader. False unless the file has the key that the store is using. */
 bool fingerprint_key_read(struct store *s, struct digest *key);
 
+/*
+ * Gives the store the key of the next two functions, in place of the one that
+ * they would read from the file. fingerprint_key_load() does so too.
+ */
+void fingerprint_key_use(struct store *s, const struct digest *key);
+
+/*
+ * Each replaces `out`, with a fingerprint as it is stored or as it is used.
+ * Without the key, `out` is empty.
+ */
+void fingerprint_lock(struct store *s, struct span fingerprint,
+		      struct buf *out);
+void fingerprint_unlock(struct store *s, struct span stored, struct buf *out);
+
 /* The rest is for any file of 32 secret bytes in the state folder. */
 enum key_state {
 	KEY_SOUND,

@@ -1,5 +1,6 @@
 #include "agent/store/session.h"
 
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 
@@ -59,14 +60,14 @@ bool session_is_complete(struct store *s, const struct writer *w, int64_t seq)
 		       INT(seq), TEXT(w->harness), TEXT(w->session));
 }
 
-int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
+static int64_t put_locked(struct store *s, struct span fingerprint,
+			  int64_t seen)
 {
-	struct digest hash;
+	/* The nonce is a hash of the rest. */
+	struct digest hash =
+		digest_of(span_take(fingerprint, 2 * CIPHER_NONCE));
 	int64_t id;
 
-	if (!fingerprint.n)
-		return 0;
-	hash = digest_of(fingerprint);
 	id = sql_int(s, "SELECT id FROM print WHERE hash = ?",
 		     INT(digest_short(&hash)));
 	if (id) {
@@ -85,10 +86,27 @@ int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
 	return sqlite3_last_insert_rowid(s->db);
 }
 
+int64_t fingerprint_put(struct store *s, struct span fingerprint, int64_t seen)
+{
+	struct buf locked = { 0 };
+	int64_t id;
+
+	fingerprint_lock(s, fingerprint, &locked);
+	id = locked.n ? put_locked(s, buf_span(&locked), seen) : 0;
+	buf_release(&locked);
+	return id;
+}
+
 void fingerprint_get(struct store *s, int64_t fingerprint, struct buf *out)
 {
-	sql_buf(s, out, "SELECT data FROM print WHERE id = ?",
-		INT(fingerprint));
+	sqlite3_stmt *q = sql_query(s, "SELECT data FROM print WHERE id = ?",
+				    INT(fingerprint));
+
+	buf_resize(out, 0);
+	if (sql_row(s, q)) {
+		fingerprint_unlock(s, sql_bytes(q, 0), out);
+		sql_stop(q);
+	}
 }
 
 void place_release(struct place *p)

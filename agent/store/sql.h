@@ -6,6 +6,7 @@
 
 #include "agent/store/gate_stamp_writer.h"
 #include "agent/store/store.h"
+#include "scanner/base/cipher.h"
 #include "scanner/base/json.h"
 #include "scanner/base/table.h"
 
@@ -29,6 +30,7 @@ struct store {
 	VEC(struct checksum_change) unsummed;
 	struct gate_stamp_writer gate_stamp;
 	const struct overlay *overlay; /* or NULL; see overlay.h */
+	struct cipher cipher; /* of fingerprints; see fingerprint_key.h */
 	struct ZSTD_CCtx_s *packer;
 	struct ZSTD_DCtx_s *unpacker;
 };

@@ -423,6 +423,7 @@ void store_close(struct store *s)
 	if (in_place)
 		gate_stamp_renew(s);
 	checksum_discard(s);
+	cipher_release(&s->cipher);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
 	free(s->dir);

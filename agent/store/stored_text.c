@@ -1,5 +1,6 @@
 #include "agent/store/stored_text.h"
 
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
 
 /* The entry of the last version that has been fingerprinted. */
@@ -33,7 +34,6 @@ void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 		};
 
 		row.text.recorded = row.text.time;
-		row.text.place = hash_bytes(span_of(row.locator)) + row.kind;
 		fn(context, &row);
 	}
 }
@@ -61,7 +61,6 @@ void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
 			.skill_file = "",
 		};
 
-		row.text.place = (uint64_t)row.text.skill;
 		fn(context, &row);
 	}
 }
@@ -79,11 +78,19 @@ size_t stored_text_count(struct store *s, int64_t sources_until,
 void stored_text_fingerprint(struct store *s, const struct stored_text *t,
 			     struct buf *out)
 {
-	if (t->source)
+	sqlite3_stmt *q;
+
+	if (t->source) {
 		fingerprint_get(s, t->fingerprint, out);
-	else
-		sql_buf(s, out, "SELECT print FROM added WHERE rowid = ?",
-			INT(t->fingerprint));
+		return;
+	}
+	q = sql_query(s, "SELECT print FROM added WHERE rowid = ?",
+		      INT(t->fingerprint));
+	buf_resize(out, 0);
+	if (sql_row(s, q)) {
+		fingerprint_unlock(s, sql_bytes(q, 0), out);
+		sql_stop(q);
+	}
 }
 
 int64_t stored_text_last_seq(struct store *s)
@@ -107,9 +114,13 @@ int64_t stored_text_next_version(struct store *s, int64_t seq)
 void stored_text_put_file(struct store *s, const struct version *v, size_t file,
 			  int64_t written, struct span fingerprint)
 {
+	struct buf locked = { 0 };
+
+	fingerprint_lock(s, fingerprint, &locked);
 	sql_run(s, "INSERT INTO added VALUES (?, ?, ?, ?, ?, ?, ?)",
 		INT(v->skill), INT(v->number), INT(v->seq), INT(file),
-		INT(written), INT(v->time), BLOB(fingerprint));
+		INT(written), INT(v->time), BLOB(buf_span(&locked)));
+	buf_release(&locked);
 }
 
 void stored_text_reset(struct store *s)

@@ -17,7 +17,7 @@ struct stored_text {
 	size_t file;
 	int64_t time;	  /* when the text was read or written */
 	int64_t recorded; /* when it was read, or entered the chain */
-	uint64_t place;	  /* one for each locator and skill, in this process */
+	uint64_t place;	  /* one for each locator and skill, within a search */
 };
 
 /* `locator` and `skill_file` are a source's, and may be empty. */

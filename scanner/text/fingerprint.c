@@ -2,11 +2,20 @@
  * A fingerprint is a series of blocks, one for each piece of the text, so that
  * making one takes bounded memory. A block is:
  *
- *	4 bytes		the number of buckets, low byte first
+ *	3 bytes		the number of buckets, low byte first
+ *	1 byte		its form
+ *	8 bytes		with ECHOED: for each gram that was left out, a bit that
+ *			the gram chooses
  *	1 byte each	the number of values in each bucket
  *	2 bytes each	the values, bucket by bucket, in ascending order
  *
- * A hash's top 32 bits choose the bucket and its low 16 bits are the value.
+ * A gram's top bits choose the bucket and its low 16 bits are the value.
+ *
+ * A text can be made to overfill a bucket. Its block is then a LIST, which has
+ * a count of grams for that of buckets, and four bytes for each gram, in order.
+ *
+ * A stored fingerprint is 31 bits of the key's id, the bit ENCRYPTED, and the
+ * result of cipher_encrypt().
  */
 #include "scanner/text/fingerprint.h"
 
@@ -17,7 +26,7 @@
 #define PIECE MIB
 #define PER_BUCKET 8
 
-/* A bucket's capacity. One bucket in 10^10 overflows, and loses the rest. */
+/* A bucket's capacity. One bucket in 10^10 overflows by chance. */
 #define ROW 32
 
 /* The values in a vector register. */
@@ -26,15 +35,55 @@
 /* So many values are compared at once. Few buckets have more. */
 #define WINDOW (2 * LANES)
 
+enum block_form { KEYED, BUCKETS, LIST };
+
+/* The parts of a header. */
+#define SIZE_MASK 0xffffffU
+#define FORM_SHIFT 24
+#define ECHOED (1U << 30)
+#define ENCRYPTED (1U << 31)
+
 struct block {
+	enum block_form form;
 	size_t buckets, count;
+	uint64_t echoed;
 	const unsigned char *sizes, *values;
 	uint32_t *starts; /* of each bucket among the values, once indexed */
 };
 
-static size_t bucket_of(uint64_t hash, size_t buckets)
+static size_t bucket_of(uint32_t hash, size_t buckets)
 {
-	return (hash >> 32) * buckets >> 32;
+	return (uint64_t)hash * buckets >> 32;
+}
+
+static uint64_t echo_bit(uint32_t fixed)
+{
+	return (uint64_t)1 << fixed % 64;
+}
+
+static uint32_t get32(const void *p)
+{
+	uint32_t n;
+
+	memcpy(&n, p, sizeof(n));
+	return le32toh(n);
+}
+
+static void add32(struct buf *out, uint32_t n)
+{
+	n = htole32(n);
+	buf_add(out, KEY(n));
+}
+
+static void add_header(struct buf *out, enum block_form form, size_t size,
+		       uint64_t echoed)
+{
+	add32(out, (uint32_t)size | (uint32_t)form << FORM_SHIFT |
+			   (echoed ? ECHOED : 0));
+	if (echoed) {
+		add32(out, (uint32_t)echoed);
+		add32(out, (uint32_t)(echoed >> 32));
+	}
 }
 
 /*
@@ -62,15 +111,18 @@ static inline void shift_in(int16_t *v, int16_t value)
 		v[i + 1] = merged[i];
 }
 
-static void insert(struct bucket_row *row, int16_t value)
+/* False if the row is full. */
+static bool insert(struct bucket_row *row, int16_t value)
 {
 	if (row->n++ >= WINDOW) {
-		row->n = MIN(row->n, ROW);
+		if (row->n > ROW)
+			return false;
 		for (size_t at = ROW - LANES; at >= WINDOW; at -= LANES)
 			shift_in(row->values + at, value);
 	}
 	shift_in(row->values + LANES, value);
 	shift_in(row->values, value);
+	return true;
 }
 
 /* Writes all ROW slots, and returns how many of those bytes are in use. */
@@ -85,29 +137,47 @@ static size_t put_row(char *out, const struct bucket_row *row)
 	return row->n * sizeof(values[0]);
 }
 
-static void add_block(struct buf *out, const uint64_t *grams, size_t n)
+static void add_rows(struct buf *out, const struct bucket_row *rows,
+		     size_t buckets, size_t n)
 {
-	size_t buckets = (n + PER_BUCKET - 1) / PER_BUCKET;
-	uint32_t header = htole32((uint32_t)buckets);
-	struct bucket_row *rows = xmalloc(buckets * sizeof(*rows));
-	struct bucket_row empty = { .values = { INT16_MIN } };
-	char *sizes, *at;
+	char *sizes = buf_room(out, buckets + 2 * (n + ROW));
+	char *at = sizes + buckets;
 
-	for (size_t i = 1; i <= ROW; i++)
-		empty.values[i] = INT16_MAX;
-	for (size_t b = 0; b < buckets; b++)
-		rows[b] = empty;
-	for (size_t i = 0; i < n; i++)
-		insert(&rows[bucket_of(grams[i], buckets)],
-		       (int16_t)((uint16_t)grams[i] + INT16_MIN));
-	buf_add(out, KEY(header));
-	sizes = buf_room(out, buckets + 2 * (n + ROW));
-	at = sizes + buckets;
 	for (size_t b = 0; b < buckets; b++) {
 		sizes[b] = (char)rows[b].n;
 		at += put_row(at, &rows[b]);
 	}
 	buf_resize(out, (size_t)(at - out->p));
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void add_block(struct buf *out, uint32_t *grams, size_t n,
+		      uint64_t echoed)
+{
+	size_t buckets = n / PER_BUCKET + 1, done = 0;
+	struct bucket_row *rows = xmalloc(buckets * sizeof(*rows));
+	struct bucket_row empty = { .values = { INT16_MIN } };
+
+	for (size_t i = 1; i <= ROW; i++)
+		empty.values[i] = INT16_MAX;
+	for (size_t b = 0; b < buckets; b++)
+		rows[b] = empty;
+	while (done < n && insert(&rows[bucket_of(grams[done], buckets)],
+				  (int16_t)((uint16_t)grams[done] + INT16_MIN)))
+		done++;
+	if (done == n) {
+		add_header(out, BUCKETS, buckets, echoed);
+		add_rows(out, rows, buckets, n);
+	} else {
+		add_header(out, LIST, n, echoed);
+		qsort(grams, n, sizeof(*grams), ascending);
+		for (size_t i = 0; i < n; i++)
+			add32(out, grams[i]);
+	}
 	free(rows);
 }
 
@@ -128,23 +198,42 @@ static size_t sum_of(const unsigned char *bytes, size_t n)
 	return sum;
 }
 
+static bool take32(struct span *bytes, uint32_t *n)
+{
+	if (bytes->n < sizeof(*n))
+		return false;
+	*n = get32(bytes->p);
+	*bytes = span_skip(*bytes, sizeof(*n));
+	return true;
+}
+
 static bool next_block(struct span *fingerprint, struct block *b)
 {
-	uint32_t header;
+	uint32_t header, low = 0, high = 0, form;
+	size_t size;
 
-	if (fingerprint->n < sizeof(header))
+	if (!take32(fingerprint, &header) ||
+	    ((header & ECHOED) &&
+	     !(take32(fingerprint, &low) && take32(fingerprint, &high))))
 		return false;
-	memcpy(&header, fingerprint->p, sizeof(header));
-	*fingerprint = span_skip(*fingerprint, sizeof(header));
-	b->buckets = le32toh(header);
-	if (!b->buckets || b->buckets > fingerprint->n)
+	form = (header & ~ECHOED) >> FORM_SHIFT;
+	size = header & SIZE_MASK;
+	if (form > LIST || !size || size > fingerprint->n)
 		return false;
-	b->sizes = (const unsigned char *)fingerprint->p;
+	/* Format 1 did not say what it left out. */
+	*b = (struct block){
+		.form = form,
+		.buckets = form == LIST ? 0 : size,
+		.echoed =
+			form == KEYED ? UINT64_MAX : (uint64_t)high << 32 | low,
+		.sizes = (const unsigned char *)fingerprint->p,
+	};
 	b->values = b->sizes + b->buckets;
-	b->count = sum_of(b->sizes, b->buckets);
-	if (b->buckets + 2 * b->count > fingerprint->n)
+	b->count = form == LIST ? size : sum_of(b->sizes, b->buckets);
+	size = b->buckets + (form == LIST ? 4 : 2) * b->count;
+	if (size > fingerprint->n)
 		return false;
-	*fingerprint = span_skip(*fingerprint, b->buckets + 2 * b->count);
+	*fingerprint = span_skip(*fingerprint, size);
 	return true;
 }
 
@@ -185,18 +274,51 @@ static inline bool window_has(const unsigned char *at, size_t n, uint16_t value)
 	return halves[0] | halves[1];
 }
 
-static inline bool block_has(const struct block *b, uint64_t hash)
+static inline bool bucket_has(const struct block *b, size_t bucket,
+			      uint16_t value)
 {
-	size_t bucket = bucket_of(hash, b->buckets), n = b->sizes[bucket];
-	size_t start = b->starts[bucket];
+	size_t n = b->sizes[bucket], start = b->starts[bucket];
 	const unsigned char *at = b->values + 2 * start;
 	bool hit = false;
 
 	if (n <= WINDOW && start + WINDOW <= b->count)
-		return window_has(at, n, (uint16_t)hash);
+		return window_has(at, n, value);
 	for (; n; n--, at += 2)
-		hit |= (at[0] | at[1] << 8) == (uint16_t)hash;
+		hit |= (at[0] | at[1] << 8) == value;
 	return hit;
+}
+
+/* Format 1 chose a bucket by 32 bits, of which a gram now has the top 16. */
+static bool keyed_has(const struct block *b, uint64_t gram)
+{
+	uint32_t least = (uint32_t)(gram >> 48) << 16;
+	size_t last = bucket_of(least | UINT16_MAX, b->buckets);
+
+	for (size_t i = bucket_of(least, b->buckets); i <= last; i++)
+		if (bucket_has(b, i, (uint16_t)gram))
+			return true;
+	return false;
+}
+
+static int against_stored(const void *fixed, const void *stored)
+{
+	return COMPARE(*(const uint32_t *)fixed, get32(stored));
+}
+
+static bool list_has(const struct block *b, uint32_t fixed)
+{
+	return bsearch(&fixed, b->values, b->count, sizeof(fixed),
+		       against_stored);
+}
+
+static inline bool block_has(const struct block *b, uint64_t gram)
+{
+	uint32_t fixed = gram_fixed(gram);
+
+	if (b->form == BUCKETS)
+		return bucket_has(b, bucket_of(fixed, b->buckets),
+				  (uint16_t)fixed);
+	return b->form == KEYED ? keyed_has(b, gram) : list_has(b, fixed);
 }
 
 static void probe_block(const struct block *b, const uint64_t *grams, size_t n,
@@ -237,6 +359,7 @@ void fingerprint_index_init(struct fingerprint_index *index,
 		index_block(&b);
 		PUSH(index->blocks, b);
 		index->count += b.count;
+		index->echoed |= b.echoed;
 	}
 }
 
@@ -253,6 +376,66 @@ void fingerprint_index_probe(const struct fingerprint_index *index,
 	memset(hits, 0, n);
 	EACH (b, index->blocks)
 		probe_block(b, grams, n, hits);
+}
+
+/* The grams of a word that a text neither has nor may have left out. */
+static unsigned lacking(const uint64_t *grams, unsigned hits, uint64_t echoed)
+{
+	unsigned lacks = 0;
+
+	for (enum gram kind = 0; kind <= GRAM_PAIR; kind++)
+		lacks |= (unsigned)(grams[kind] &&
+				    !(echoed &
+				      echo_bit(gram_fixed(grams[kind]))))
+			 << kind;
+	return lacks & ~hits;
+}
+
+/* Does the text lack a part of the phrase that ends at word `end`? */
+static bool lacks_part(const struct words *w, const uint8_t *lacks, size_t end,
+		       enum gram kind)
+{
+	/* A pair has only its words' stems. The others have the very words. */
+	unsigned parts = 1U << GRAM_STEM | (kind != GRAM_PAIR) << GRAM_EXACT;
+
+	for (size_t i = words_gram_start(w, end, kind); i <= end; i++) {
+		if (lacks[i] & parts)
+			return true;
+		if (!(w->v[i].flags & WORD_EVERYDAY))
+			parts |= 1U << GRAM_PAIR;
+	}
+	return false;
+}
+
+void fingerprint_index_find(const struct fingerprint_index *index,
+			    const struct words *w, const uint64_t *grams,
+			    uint8_t *hits)
+{
+	uint8_t *lacks = xmalloc(w->n);
+
+	fingerprint_index_probe(index, grams, w->n, hits);
+	for (size_t i = 0; i < w->n; i++) {
+		lacks[i] = (uint8_t)lacking(grams + i * GRAMS, hits[i],
+					    index->echoed);
+		for (unsigned rest = hits[i] & ~(1U << GRAM_STEM); rest;
+		     rest &= rest - 1) {
+			enum gram kind = __builtin_ctz(rest);
+
+			if (lacks_part(w, lacks, i, kind))
+				hits[i] &= (uint8_t) ~(1U << kind);
+		}
+	}
+	free(lacks);
+}
+
+void fingerprint_find(struct span fingerprint, const struct words *w,
+		      const uint64_t *grams, uint8_t *hits)
+{
+	struct fingerprint_index index;
+
+	fingerprint_index_init(&index, fingerprint);
+	fingerprint_index_find(&index, w, grams, hits);
+	fingerprint_index_release(&index);
 }
 
 #define VALUES ((size_t)UINT16_MAX + 1)
@@ -293,10 +476,15 @@ void fingerprint_set_add(struct fingerprint_set *set, struct span fingerprint,
 	struct set_member m = { .id = id };
 
 	fingerprint_index_init(&m.index, fingerprint);
-	EACH (b, m.index.blocks)
-		PUSH(set->blocks,
-		     (struct set_block){ (uint32_t)b->buckets,
-					 (uint32_t)set->members.n, b });
+	EACH (b, m.index.blocks) {
+		struct set_block added = { (uint32_t)b->buckets,
+					   (uint32_t)set->members.n, b };
+
+		if (b->form == BUCKETS)
+			PUSH(set->blocks, added);
+		else
+			PUSH(set->others, added);
+	}
 	PUSH(set->members, m);
 	set->count += m.index.count;
 	unmerge(set);
@@ -308,6 +496,7 @@ void fingerprint_set_release(struct fingerprint_set *set)
 		fingerprint_index_release(&m->index);
 	free(set->members.v);
 	free(set->blocks.v);
+	free(set->others.v);
 	unmerge(set);
 }
 
@@ -342,18 +531,30 @@ static void merge(struct fingerprint_set *set)
 static void probe_merged(const struct fingerprint_set *set, uint64_t hash,
 			 size_t gram, fingerprint_hit_fn *fn, void *context)
 {
-	const uint32_t *start = &set->starts[(uint16_t)hash];
+	uint32_t fixed = gram_fixed(hash);
+	const uint32_t *start = &set->starts[(uint16_t)fixed];
 
 	for (size_t i = start[0]; i < start[1]; i++) {
 		const struct set_block *b =
 			&set->blocks.v[set->places[i].block];
 		const struct set_member *m = &set->members.v[b->member];
 
-		if ((uint16_t)bucket_of(hash, b->buckets) ==
+		if ((uint16_t)bucket_of(fixed, b->buckets) ==
 			    set->places[i].bucket &&
 		    block_has(b->block, hash))
 			fn(context, &m->index, m->id, gram);
 	}
+}
+
+static void probe_apart(const struct fingerprint_set *set,
+			const struct set_block *b, const uint64_t *grams,
+			size_t n, fingerprint_hit_fn *fn, void *context)
+{
+	const struct set_member *m = &set->members.v[b->member];
+
+	for (size_t i = 0; i < n; i++)
+		if (block_has(b->block, grams[i]))
+			fn(context, &m->index, m->id, i);
 }
 
 void fingerprint_set_probe(struct fingerprint_set *set, const uint64_t *grams,
@@ -364,35 +565,35 @@ void fingerprint_set_probe(struct fingerprint_set *set, const uint64_t *grams,
 	    set->blocks.n <= VALUES && set->count <= UINT32_MAX)
 		merge(set);
 	for (size_t i = 0; set->starts && i < n; i++) {
-		uint16_t far = (uint16_t)grams[MIN(i + 2 * AHEAD, n - 1)];
-		uint16_t near = (uint16_t)grams[MIN(i + AHEAD, n - 1)];
+		uint16_t far =
+			(uint16_t)gram_fixed(grams[MIN(i + 2 * AHEAD, n - 1)]);
+		uint16_t near =
+			(uint16_t)gram_fixed(grams[MIN(i + AHEAD, n - 1)]);
 
 		__builtin_prefetch(set->starts + far);
 		__builtin_prefetch(set->places + set->starts[near]);
 		probe_merged(set, grams[i], i, fn, context);
 	}
-	if (set->starts)
-		return;
-	EACH (b, set->blocks) {
-		const struct set_member *m = &set->members.v[b->member];
-
-		for (size_t i = 0; i < n; i++)
-			if (block_has(b->block, grams[i]))
-				fn(context, &m->index, m->id, i);
-	}
+	for (size_t i = 0; !set->starts && i < set->blocks.n; i++)
+		probe_apart(set, &set->blocks.v[i], grams, n, fn, context);
+	EACH (b, set->others)
+		probe_apart(set, b, grams, n, fn, context);
 }
 
-/* Drops the hashes that `minus` has, and returns how many are left. */
-static size_t subtract(uint64_t *grams, size_t n, struct span minus)
+/* Drops the grams that `minus` has, and returns how many are left. */
+static size_t subtract(uint32_t *grams, size_t n, struct span minus,
+		       uint64_t *echoed)
 {
 	struct block b;
 
-	while (next_block(&minus, &b)) {
+	while (next_block(&minus, &b) && b.form != KEYED) {
 		size_t kept = 0;
 
 		index_block(&b);
 		for (size_t i = 0; i < n; i++)
-			if (!block_has(&b, grams[i]))
+			if (block_has(&b, (uint64_t)grams[i] << 16))
+				*echoed |= echo_bit(grams[i]);
+			else
 				grams[kept++] = grams[i];
 		free(b.starts);
 		n = kept;
@@ -425,15 +626,45 @@ void fingerprint_make(struct buf *out, const struct hasher *h, struct span text,
 	for (text = buf_span(&stripped.text); text.n;) {
 		struct span piece = next_piece(text);
 		size_t n;
-		uint64_t *grams = words_unique_grams(piece, h, &n);
+		uint64_t echoed = 0;
+		uint32_t *grams = words_unique_grams(piece, h, &n);
 
-		n = subtract(grams, n, minus);
+		n = subtract(grams, n, minus, &echoed);
 		if (n)
-			add_block(out, grams, n);
+			add_block(out, grams, n, echoed);
 		free(grams);
 		text = span_skip(text, piece.n);
 	}
 	stripped_release(&stripped);
+}
+
+void fingerprint_encrypt(struct buf *out, const struct cipher *c,
+			 struct span fingerprint)
+{
+	buf_resize(out, 0);
+	if (fingerprint.n < sizeof(uint32_t) ||
+	    get32(fingerprint.p) >> FORM_SHIFT == KEYED) {
+		buf_add(out, fingerprint);
+	} else if (c->aes) {
+		add32(out, c->id | ENCRYPTED);
+		cipher_encrypt(c, fingerprint, out);
+	}
+}
+
+bool fingerprint_decrypt(struct buf *out, const struct cipher *c,
+			 struct span stored)
+{
+	struct span rest = stored;
+	uint32_t header;
+
+	buf_resize(out, 0);
+	if (!take32(&rest, &header) || !(header & ENCRYPTED))
+		buf_add(out, stored);
+	else if (c->aes && header == (c->id | ENCRYPTED))
+		cipher_decrypt(c, rest, out);
+	else
+		return false;
+	return true;
 }
 
 size_t fingerprint_count(struct span fingerprint)

@@ -1,12 +1,14 @@
 /*
- * A fingerprint: the set of a text's words and short phrases, keyed, without
- * their order, in about 17 bits each. It can only say whether a phrase was in
- * the text, and says yes wrongly about once in 8,000 for each MiB of text.
+ * A fingerprint: the set of a text's words and short phrases, without their
+ * order, in about 17 bits each. It can only say whether a phrase was in the
+ * text, and says yes wrongly about once in 8,000 for each MiB of text. It does
+ * so for the same phrases on every machine, since no key has a part in it. So
+ * it must be encrypted before it is stored.
  */
 #ifndef TEXT_FINGERPRINT_H
 #define TEXT_FINGERPRINT_H
 
-#include "scanner/base/buf.h"
+#include "scanner/base/cipher.h"
 #include "scanner/text/words.h"
 
 /*
@@ -18,11 +20,28 @@ void fingerprint_make(struct buf *out, const struct hasher *h, struct span text,
 		      struct span minus);
 
 /*
+ * Each replaces `out`. A fingerprint of format 1, whose values are keyed, is
+ * stored as it is. One that another key encrypted comes out empty, and
+ * fingerprint_decrypt() then returns false.
+ */
+void fingerprint_encrypt(struct buf *out, const struct cipher *c,
+			 struct span fingerprint);
+bool fingerprint_decrypt(struct buf *out, const struct cipher *c,
+			 struct span stored);
+
+/*
  * Looks up the result of words_grams() for `n` words. Bit k of hits[i] says
  * whether the text had phrase k of word i. A damaged fingerprint holds less.
  */
 void fingerprint_probe(struct span fingerprint, const uint64_t *grams, size_t n,
 		       uint8_t *hits);
+
+/*
+ * The same for the grams of `w`, with fewer false hits: a phrase counts only if
+ * the text also has the words and the shorter phrases that it is made of.
+ */
+void fingerprint_find(struct span fingerprint, const struct words *w,
+		      const uint64_t *grams, uint8_t *hits);
 
 /* How many words and phrases the fingerprint holds. */
 size_t fingerprint_count(struct span fingerprint);
@@ -33,7 +52,8 @@ size_t fingerprint_count(struct span fingerprint);
  */
 struct fingerprint_index {
 	VEC(struct block) blocks;
-	size_t count; /* as fingerprint_count() */
+	size_t count;	 /* as fingerprint_count() */
+	uint64_t echoed; /* of all the blocks */
 };
 
 void fingerprint_index_init(struct fingerprint_index *index,
@@ -41,6 +61,9 @@ void fingerprint_index_init(struct fingerprint_index *index,
 void fingerprint_index_release(struct fingerprint_index *index);
 void fingerprint_index_probe(const struct fingerprint_index *index,
 			     const uint64_t *grams, size_t n, uint8_t *hits);
+void fingerprint_index_find(const struct fingerprint_index *index,
+			    const struct words *w, const uint64_t *grams,
+			    uint8_t *hits);
 
 /* Many fingerprints, which it borrows, to be probed at once. Zeros is empty. */
 struct fingerprint_set {
@@ -49,9 +72,9 @@ struct fingerprint_set {
 	size_t probed; /* so many times has some member been probed */
 
 	/* The members' values merged, once probing has cost as much as that. */
-	VEC(struct set_block) blocks;
-	struct set_place *places; /* value by value */
-	uint32_t *starts;	  /* of each value's places */
+	VEC(struct set_block) blocks, others; /* the others are never merged */
+	struct set_place *places;	      /* value by value */
+	uint32_t *starts;		      /* of each value's places */
 };
 
 void fingerprint_set_add(struct fingerprint_set *set, struct span fingerprint,

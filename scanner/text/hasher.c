@@ -26,9 +26,9 @@ void hasher_init(struct hasher *h, const struct digest *key)
 					      NULL, aes.bytes, NULL))
 		die("OpenSSL has no AES");
 	while (span_cut(&rest, ' ', &word))
-		*map_at(&h->everyday, hasher_word(h, word)) = 1;
+		*map_at(&h->everyday, hasher_fixed(word)) = 1;
 	for (rest = span_of(common_words); span_cut(&rest, ' ', &word);)
-		*map_at(&h->common, hasher_word(h, stem_of(word))) = 1;
+		*map_at(&h->common, hasher_fixed(stem_of(word))) = 1;
 }
 
 void hasher_release(struct hasher *h)
@@ -39,6 +39,58 @@ void hasher_release(struct hasher *h)
 	free(h->cache);
 	h->cache = NULL;
 	h->cipher = NULL;
+}
+
+static inline uint64_t rotate(uint64_t x, unsigned bits)
+{
+	return x << bits | x >> (64 - bits);
+}
+
+static inline void sip_round(uint64_t v[4])
+{
+	v[0] += v[1];
+	v[2] += v[3];
+	v[1] = rotate(v[1], 13) ^ v[0];
+	v[3] = rotate(v[3], 16) ^ v[2];
+	v[0] = rotate(v[0], 32) + v[3];
+	v[2] += v[1];
+	v[1] = rotate(v[1], 17) ^ v[2];
+	v[3] = rotate(v[3], 21) ^ v[0];
+	v[2] = rotate(v[2], 32);
+}
+
+static inline void sip_add(uint64_t v[4], uint64_t term)
+{
+	v[3] ^= term;
+	sip_round(v);
+	v[0] ^= term;
+}
+
+/*
+ * SipHash-1-3 with a key of zeros. A weaker hash would let a page's author make
+ * up a name that counts as some common word.
+ */
+uint64_t hasher_fixed(struct span word)
+{
+	uint64_t v[4] = { UINT64_C(0x736f6d6570736575),
+			  UINT64_C(0x646f72616e646f6d),
+			  UINT64_C(0x6c7967656e657261),
+			  UINT64_C(0x7465646279746573) };
+	uint64_t term;
+	size_t i = 0;
+
+	for (; i + sizeof(term) <= word.n; i += sizeof(term)) {
+		memcpy(&term, word.p + i, sizeof(term));
+		sip_add(v, le64toh(term));
+	}
+	for (term = (uint64_t)word.n << 56; i < word.n; i++)
+		term |= (uint64_t)(unsigned char)word.p[i] << i % 8 * 8;
+	sip_add(v, term);
+	v[2] ^= 0xff;
+	sip_round(v);
+	sip_round(v);
+	sip_round(v);
+	return v[0] ^ v[1] ^ v[2] ^ v[3];
 }
 
 /* One step of Horner's rule. All three arguments must be below PRIME. */

@@ -152,13 +152,16 @@ static struct word word_of(const struct hasher *h, struct span text,
 	struct word word = { .flags = flags, .length = (uint8_t)text.n };
 	struct span stem;
 
-	word.hash = word.stem = hasher_word(h, text);
+	word.hash = word.stem = hasher_fixed(text);
+	word.keyed_hash = word.keyed_stem = hasher_word(h, text);
 	if (map_get(&h->everyday, word.hash)) {
 		word.flags |= WORD_EVERYDAY;
 		return word;
 	}
-	if ((stem = stem_of(text)).n < text.n)
-		word.stem = hasher_word(h, stem);
+	if ((stem = stem_of(text)).n < text.n) {
+		word.stem = hasher_fixed(stem);
+		word.keyed_stem = hasher_word(h, stem);
+	}
 	word.kinds = 1 << GRAM_PAIR;
 	if (!(flags & WORD_GLYPH))
 		word.kinds |= (text.n >= STEM_MIN) << GRAM_STEM |
@@ -377,21 +380,24 @@ struct gram_state {
 };
 
 /*
- * Before encryption, a gram is the sum of its words' hashes, each with a weight
+ * A gram is made from the sum of its words' hashes, each with a weight
  * for its position. No two kinds have the same weights.
  *
  * Puts the sums of `n` words' grams in `out`, and returns their number. `kinds`
  * gets a bit for each gram of each word. Branches would be mispredicted here,
  * so a gram that a word lacks is stored anyway, and then overwritten.
  */
-static size_t add_sums(struct gram_state *state, const struct word *word,
-		       size_t n, uint64_t *out, uint8_t *kinds)
+static inline size_t add_sums(struct gram_state *state, const struct word *word,
+			      size_t n, bool keyed, uint64_t *out,
+			      uint8_t *kinds)
 {
 	struct gram_state prior = *state;
 	size_t count = 0;
 
 	for (const struct word *end = word + n; word < end; word++) {
 		unsigned own = word->kinds, has;
+		uint64_t hash = keyed ? word->keyed_hash : word->hash;
+		uint64_t stem = keyed ? word->keyed_stem : word->stem;
 		uint64_t sums[GRAMS];
 
 		if (word->flags & WORD_FIRST)
@@ -399,13 +405,14 @@ static size_t add_sums(struct gram_state *state, const struct word *word,
 		has = (own | 1U << GRAM_RUN |
 		       (word->flags & WORD_JOINED ? 1U << GRAM_JOINT : 0)) &
 		      prior.possible;
-		sums[GRAM_STEM] = word->stem;
-		sums[GRAM_EXACT] = 3 * word->hash;
+		sums[GRAM_STEM] = stem;
+		sums[GRAM_EXACT] = 3 * hash;
 		/* "Purge the cache" is "cache purge", but glyphs keep order. */
-		sums[GRAM_PAIR] = prior.content->stem + word->stem;
+		sums[GRAM_PAIR] = stem + (keyed ? prior.content->keyed_stem
+						: prior.content->stem);
 		if (prior.content->flags & word->flags & WORD_GLYPH)
-			sums[GRAM_PAIR] += 2 * word->stem;
-		sums[GRAM_JOINT] = 4 * prior.last + word->hash;
+			sums[GRAM_PAIR] += 2 * stem;
+		sums[GRAM_JOINT] = 4 * prior.last + hash;
 		sums[GRAM_RUN] = 8 * prior.before_last + sums[GRAM_JOINT];
 #pragma GCC unroll 5
 		for (enum gram kind = 0; kind < GRAMS; kind++) {
@@ -419,10 +426,24 @@ static size_t add_sums(struct gram_state *state, const struct word *word,
 							   : 0);
 		prior.content = own ? word : prior.content;
 		prior.before_last = prior.last;
-		prior.last = word->hash;
+		prior.last = hash;
 	}
 	*state = prior;
 	return count;
+}
+
+/* Not linear, so that two words' phrases do not collide together. Never 0. */
+static inline uint32_t fixed_of(uint64_t sum)
+{
+	uint32_t fixed = (uint32_t)((sum ^ sum >> 32) * SPREAD >> 32);
+
+	return fixed + !fixed;
+}
+
+static uint64_t gram_of(uint64_t sum, uint64_t encrypted)
+{
+	return (uint64_t)fixed_of(sum) << 16 |
+	       (encrypted & UINT64_C(0xffff00000000ffff));
 }
 
 uint64_t *words_grams(const struct words *w, const struct hasher *h)
@@ -430,19 +451,22 @@ uint64_t *words_grams(const struct words *w, const struct hasher *h)
 	uint64_t *grams = xcalloc(w->n * GRAMS, sizeof(*grams));
 	struct gram_state prior = { .content = w->v,
 				    .possible = ONE_WORD_GRAMS };
-	uint64_t sums[BATCH * GRAMS] = { 0 };
+	struct gram_state keyed_prior = prior;
+	uint64_t sums[BATCH * GRAMS] = { 0 }, keyed[BATCH * GRAMS] = { 0 };
 	uint8_t kinds[BATCH] = { 0 };
 
 	for (size_t first = 0; first < w->n; first += BATCH) {
-		size_t n = MIN(BATCH, w->n - first);
-		const uint64_t *next = sums;
+		size_t n = MIN(BATCH, w->n - first), at = 0;
 
-		hasher_encrypt(h, sums,
-			       add_sums(&prior, w->v + first, n, sums, kinds));
+		add_sums(&prior, w->v + first, n, false, sums, kinds);
+		hasher_encrypt(h, keyed,
+			       add_sums(&keyed_prior, w->v + first, n, true,
+					keyed, kinds));
 		for (size_t i = 0; i < n; i++)
-			for (unsigned has = kinds[i]; has; has &= has - 1)
+			for (unsigned has = kinds[i]; has; has &= has - 1, at++)
 				grams[(first + i) * GRAMS +
-				      __builtin_ctz(has)] = *next++;
+				      __builtin_ctz(has)] =
+					gram_of(sums[at], keyed[at]);
 	}
 	return grams;
 }
@@ -450,75 +474,82 @@ uint64_t *words_grams(const struct words *w, const struct hasher *h)
 uint64_t *words_runs(const struct words *w, const struct hasher *h)
 {
 	uint64_t *runs = xcalloc(w->n + 2, sizeof(*runs));
+	const struct word *v = w->v;
 
 	for (size_t i = 2; i < w->n; i++)
-		runs[i] = 8 * w->v[i - 2].hash + 4 * w->v[i - 1].hash +
-			  w->v[i].hash;
+		runs[i] = 8 * v[i - 2].keyed_hash + 4 * v[i - 1].keyed_hash +
+			  v[i].keyed_hash;
 	hasher_encrypt(h, runs, w->n);
+	for (size_t i = 2; i < w->n; i++)
+		runs[i] = gram_of(8 * v[i - 2].hash + 4 * v[i - 1].hash +
+					  v[i].hash,
+				  runs[i]);
 	for (size_t i = 0; i < w->n; i++)
-		if (!i || w->v[i].flags & WORD_FIRST)
+		if (!i || v[i].flags & WORD_FIRST)
 			runs[i] = runs[i + 1] = 0;
 	return runs;
 }
 
-/* A hash set of sums. High bits pick the slot; 31 low bits are the tag. */
-struct sum_set {
-	uint32_t *tags;
+/* A hash set. Its slots are chosen by a secret, so input cannot crowd them. */
+struct gram_set {
+	uint32_t *slots;
 	size_t cap;
-	VEC(uint64_t) sums;
+	uint32_t secret;
+	VEC(uint32_t) grams; /* in the order of their arrival */
 };
 
-static void sum_set_add(struct sum_set *set, const uint64_t *sums, size_t n)
+static void gram_set_add(struct gram_set *set, const uint32_t *grams, size_t n)
 {
-	uint64_t *out = set->sums.v;
-	uint32_t *tags = set->tags;
-	size_t cap = set->cap, kept = set->sums.n;
+	uint32_t *out = set->grams.v, *slots = set->slots;
+	uint32_t secret = set->secret;
+	size_t cap = set->cap, kept = set->grams.n;
 
 #pragma GCC unroll 2
 	for (size_t i = 0; i < n; i++) {
-		uint64_t sum = sums[i];
-		size_t at = (sum >> 32) * cap >> 32;
-		uint32_t tag = (uint32_t)sum | 1, old = tags[at];
+		uint32_t gram = grams[i];
+		size_t at = (uint64_t)(gram * secret) * cap >> 32;
+		uint32_t old = slots[at];
 
 		/* One test, which is seldom true: neither empty nor equal. */
-		while (MIN(old, old ^ tag) != 0) {
+		while (MIN(old, old ^ gram) != 0) {
 			at = at + 1 < cap ? at + 1 : 0;
-			old = tags[at];
+			old = slots[at];
 		}
-		out[kept] = sum;
+		out[kept] = gram;
 		kept += !old;
-		tags[at] = tag;
+		slots[at] = gram;
 	}
-	set->sums.n = kept;
+	set->grams.n = kept;
 }
 
-/* Makes room for `n` sums in all, with half of the slots free. */
-static void sum_set_reserve(struct sum_set *set, size_t n)
+/* Makes room for `n` grams in all, with half of the slots free. */
+static void gram_set_reserve(struct gram_set *set, size_t n)
 {
-	size_t count = set->sums.n;
+	size_t count = set->grams.n;
 
-	if (set->tags && 2 * n <= set->cap)
+	if (set->slots && 2 * n <= set->cap)
 		return;
 	set->cap = MAX(2 * n, 2 * set->cap);
-	set->sums.v = grow(set->sums.v, &set->sums.cap, set->cap / 2,
-			   sizeof(*set->sums.v));
-	free(set->tags);
-	set->tags = xcalloc(set->cap, sizeof(*set->tags));
-	set->sums.n = 0;
-	sum_set_add(set, set->sums.v, count);
+	set->grams.v = grow(set->grams.v, &set->grams.cap, set->cap / 2,
+			    sizeof(*set->grams.v));
+	free(set->slots);
+	set->slots = xcalloc(set->cap, sizeof(*set->slots));
+	set->grams.n = 0;
+	gram_set_add(set, set->grams.v, count);
 }
 
-uint64_t *words_unique_grams(struct span text, const struct hasher *h,
+uint32_t *words_unique_grams(struct span text, const struct hasher *h,
 			     size_t *count)
 {
 	struct word content = { 0 };
 	struct gram_state prior = { .content = &content };
-	struct sum_set set = { 0 };
+	struct gram_set set = { .secret = (uint32_t)h->point | 1 };
 	struct words w = { 0 };
 	uint64_t sums[BATCH * GRAMS];
+	uint32_t grams[BATCH * GRAMS];
 	uint8_t kinds[BATCH];
 
-	sum_set_reserve(&set, 1 + text.n / 2);
+	gram_set_reserve(&set, 1 + text.n / 2);
 	while (text.n) {
 		size_t n = SLICE + span_find(span_skip(text, SLICE), " ");
 		/* Keep one word, or the next would get WORD_FIRST. */
@@ -526,22 +557,23 @@ uint64_t *words_unique_grams(struct span text, const struct hasher *h,
 
 		words_add(&w, h, span_take(text, n), 0);
 		for (; first < w.n; first += BATCH) {
-			size_t added =
-				add_sums(&prior, w.v + first,
-					 MIN(BATCH, w.n - first), sums, kinds);
+			size_t added = add_sums(&prior, w.v + first,
+						MIN(BATCH, w.n - first), false,
+						sums, kinds);
 
-			sum_set_reserve(&set, set.sums.n + added);
-			sum_set_add(&set, sums, added);
+			for (size_t i = 0; i < added; i++)
+				grams[i] = fixed_of(sums[i]);
+			gram_set_reserve(&set, set.grams.n + added);
+			gram_set_add(&set, grams, added);
 		}
 		content = *prior.content;
 		prior.content = &content;
 		text = span_skip(text, n);
 	}
-	*count = set.sums.n;
-	hasher_encrypt(h, set.sums.v, *count);
-	free(set.tags);
+	*count = set.grams.n;
+	free(set.slots);
 	free(w.v);
-	return set.sums.v;
+	return set.grams.v;
 }
 
 size_t words_gram_start(const struct words *w, size_t i, enum gram kind)

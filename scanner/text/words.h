@@ -14,7 +14,8 @@ enum word_flag {
 };
 
 struct word {
-	uint64_t hash, stem;
+	uint64_t hash, stem; /* by hasher_fixed() */
+	uint64_t keyed_hash, keyed_stem;
 	uint32_t line;
 	uint8_t flags, length;
 	/* A bit for each enum gram that the word itself allows. */
@@ -57,14 +58,25 @@ enum gram {
 	GRAMS
 };
 
-/* Returns GRAMS keyed hashes for each word, 0 for none. Free the array. */
+/*
+ * Returns GRAMS hashes for each word, 0 for none. Free the array.
+ *
+ * The middle 32 bits of each are the same on every machine. The others are
+ * keyed, for the fingerprints of format 1, so grams must not be sorted or
+ * sampled by their values.
+ */
 uint64_t *words_grams(const struct words *w, const struct hasher *h);
 
-/* The same, but only GRAM_RUN: one hash for each word. */
+static inline uint32_t gram_fixed(uint64_t gram)
+{
+	return (uint32_t)(gram >> 16);
+}
+
+/* As words_grams(), but only GRAM_RUN: one hash for each word. */
 uint64_t *words_runs(const struct words *w, const struct hasher *h);
 
-/* Returns each distinct gram of a stripped text once, and no 0. Free them. */
-uint64_t *words_unique_grams(struct span text, const struct hasher *h,
+/* Returns each distinct gram_fixed() of a stripped text once. Free them. */
+uint32_t *words_unique_grams(struct span text, const struct hasher *h,
 			     size_t *count);
 
 /* The word at which the phrase that ends at word `i` starts. */

@@ -191,10 +191,9 @@ TEST(words_and_gaps_of_any_length_are_read_alike)
 		words_add(&w, &hasher, buf_span(&text), 0);
 		assert_int_equal(w.n, 4);
 		for (size_t i = 0; i < w.n; i++) {
-			assert_int_equal(
-				w.v[i].hash ==
-					hasher_word(&hasher, buf_span(&word)),
-				i != 2);
+			assert_int_equal(w.v[i].hash ==
+						 hasher_fixed(buf_span(&word)),
+					 i != 2);
 			assert_int_equal(!!(w.v[i].flags & WORD_JOINED),
 					 i == 1);
 			assert_int_equal(!!(w.v[i].flags & WORD_FIRST),
@@ -224,7 +223,7 @@ TEST(a_fingerprint_has_each_phrase_once_and_no_other)
 	grams = words_grams(&w, &hasher);
 	for (size_t i = 0; i < w.n * GRAMS; i++)
 		if (grams[i])
-			*map_at(&seen, grams[i]) = 1;
+			*map_at(&seen, gram_fixed(grams[i])) = 1;
 	assert_in_range(seen.n, text.n / 2 + 2, SIZE_MAX);
 	assert_int_equal(fingerprint_count(buf_span(&fingerprint)), seen.n);
 	t = probe(&hasher, buf_span(&fingerprint), buf_str(&text));
@@ -236,17 +235,211 @@ TEST(a_fingerprint_has_each_phrase_once_and_no_other)
 	buf_release(&fingerprint);
 }
 
-TEST(another_key_finds_nothing)
+/* Returns the hits of fingerprint_find(), or of fingerprint_probe() if `raw`.
+ */
+static struct buf hits_of(const struct hasher *h, struct span fingerprint,
+			  struct span text, bool raw)
 {
-	struct digest key = { { 2 } };
-	struct buf fingerprint = { 0 };
+	struct buf hits = { 0 };
+	struct words w = { 0 };
+	uint64_t *grams;
+	uint8_t *out;
+
+	words_add(&w, h, text, 0);
+	grams = words_grams(&w, h);
+	out = (uint8_t *)buf_room(&hits, w.n);
+	if (raw)
+		fingerprint_probe(fingerprint, grams, w.n, out);
+	else
+		fingerprint_find(fingerprint, &w, grams, out);
+	buf_resize(&hits, w.n);
+	free(grams);
+	free(w.v);
+	return hits;
+}
+
+static size_t count_hits(const struct buf *hits, unsigned kinds)
+{
+	size_t n = 0;
+
+	for (size_t i = 0; i < hits->n; i++)
+		n += (size_t)__builtin_popcount((uint8_t)hits->p[i] & kinds);
+	return n;
+}
+
+TEST(every_key_gives_the_same_false_hits)
+{
+	struct buf text = { 0 }, other = { 0 }, first = { 0 }, expected;
+
+	add_prose(&text, "abcdefghijklm", 3000);
+	add_prose(&other, "nopqrstuvwxyz", 20000);
+	fingerprint_make(&first, &hasher, buf_span(&text), span_of(""));
+	expected = hits_of(&hasher, buf_span(&first), buf_span(&other), true);
+	assert_true(count_hits(&expected, 0xff));
+	for (int round = 0; round < 12; round++) {
+		struct buf fingerprint = { 0 }, hits;
+		struct digest key;
+		struct hasher h;
+
+		for (size_t i = 0; i < sizeof(key.bytes); i++)
+			key.bytes[i] = (unsigned char)pick(256);
+		hasher_init(&h, &key);
+		fingerprint_make(&fingerprint, &h, buf_span(&text),
+				 span_of(""));
+		assert_true(span_eq(buf_span(&fingerprint), buf_span(&first)));
+		hits = hits_of(&h, buf_span(&first), buf_span(&other), true);
+		assert_true(span_eq(buf_span(&hits), buf_span(&expected)));
+		hasher_release(&h);
+		buf_release(&hits);
+		buf_release(&fingerprint);
+	}
+	buf_release(&text);
+	buf_release(&other);
+	buf_release(&first);
+	buf_release(&expected);
+}
+
+TEST(a_phrase_is_not_found_without_its_words)
+{
+	const unsigned phrases = 0xff & ~(1U << GRAM_STEM);
+	struct buf text = { 0 }, other = { 0 }, fingerprint = { 0 }, raw, found;
+
+	add_prose(&text, "abcdefghijklm", 3000);
+	add_prose(&other, "npqrstvwxz", 50000);
+	fingerprint_make(&fingerprint, &hasher, buf_span(&text), span_of(""));
+	raw = hits_of(&hasher, buf_span(&fingerprint), buf_span(&other), true);
+	found = hits_of(&hasher, buf_span(&fingerprint), buf_span(&other),
+			false);
+	assert_true(count_hits(&raw, phrases));
+	assert_int_equal(count_hits(&found, phrases), 0);
+	buf_release(&text);
+	buf_release(&other);
+	buf_release(&fingerprint);
+	buf_release(&raw);
+	buf_release(&found);
+}
+
+static void add_mixed(struct buf *out, size_t words)
+{
+	static const char *const pieces[] = {
+		"the",	   "of",     "db",	   "purge",  "purged",
+		"purging", "cache",  "caches",	   "rotate", "x",
+		"\u4e2d",  "\u6587", "caf\u00e9s", "uses",
+	};
+
+	while (words--)
+		buf_addf(out, "%s%c", pieces[pick(LEN(pieces))],
+			 "  -\n"[pick(4)]);
+}
+
+/* The few words give many shared phrases, some of whose words are echoes. */
+TEST(asking_for_its_words_loses_no_phrase)
+{
+	size_t lost = 0;
+
+	for (int round = 0; round < 500; round++) {
+		struct buf text = { 0 }, call = { 0 }, echo = { 0 };
+		struct buf fingerprint = { 0 }, raw, found;
+
+		add_mixed(&text, 30);
+		add_mixed(&call, pick(4));
+		fingerprint_make(&echo, &hasher, buf_span(&call), span_of(""));
+		fingerprint_make(&fingerprint, &hasher, buf_span(&text),
+				 buf_span(&echo));
+		raw = hits_of(&hasher, buf_span(&fingerprint), buf_span(&text),
+			      true);
+		found = hits_of(&hasher, buf_span(&fingerprint),
+				buf_span(&text), false);
+		lost += count_hits(&raw, 0xff) - count_hits(&found, 0xff);
+		buf_release(&text);
+		buf_release(&call);
+		buf_release(&echo);
+		buf_release(&fingerprint);
+		buf_release(&raw);
+		buf_release(&found);
+	}
+	assert_int_equal(lost, 0);
+}
+
+/* The hash is public, so a page can have words that all go to one bucket. */
+TEST(a_crowded_bucket_loses_no_word)
+{
+	struct buf text = { 0 }, fingerprint = { 0 };
+	struct fingerprint_index index;
+	struct tally t;
+
+	for (size_t kept = 0; kept < 100;) {
+		struct buf word = { 0 };
+		uint32_t *grams;
+		size_t n;
+
+		add_random(&word, "bcdfghjklmnpqrtvwxz", 4);
+		grams = words_unique_grams(buf_span(&word), &hasher, &n);
+		if (n == 1 && grams[0] < UINT32_MAX / 64) {
+			buf_addf(&text, "%s ", buf_str(&word));
+			kept++;
+		}
+		free(grams);
+		buf_release(&word);
+	}
+	fingerprint_make(&fingerprint, &hasher, buf_span(&text), span_of(""));
+	fingerprint_index_init(&index, buf_span(&fingerprint));
+	assert_int_equal(fingerprint.n, 4 + 4 * index.count);
+	t = probe(&hasher, buf_span(&fingerprint), buf_str(&text));
+	assert_int_equal(t.found, t.asked);
+	assert_int_equal(probe(&hasher, buf_span(&fingerprint), PLAIN).found,
+			 0);
+	fingerprint_index_release(&index);
+	buf_release(&text);
+	buf_release(&fingerprint);
+}
+
+TEST(a_stored_fingerprint_tells_nothing_without_its_key)
+{
+	struct buf plain = { 0 }, stored = { 0 }, longer = { 0 }, out = { 0 };
+	struct cipher ours, theirs;
+
+	cipher_init(&ours, &(struct digest){ { 1 } });
+	cipher_init(&theirs, &(struct digest){ { 2 } });
+	fingerprint_make(&plain, &hasher, span_of(PLAIN " now"), span_of(""));
+	fingerprint_encrypt(&longer, &ours, buf_span(&plain));
+	fingerprint_make(&plain, &hasher, span_of(PLAIN), span_of(""));
+	fingerprint_encrypt(&stored, &ours, buf_span(&plain));
+	assert_int_equal(probe(&hasher, buf_span(&stored), PLAIN).found, 0);
+	/* Past the key's id, it shares nothing even with a text that is alike.
+	 */
+	for (size_t i = 4; i + 4 <= stored.n; i++) {
+		assert_null(memmem(plain.p, plain.n, stored.p + i, 4));
+		assert_null(memmem(longer.p, longer.n, stored.p + i, 4));
+	}
+	assert_false(fingerprint_decrypt(&out, &theirs, buf_span(&stored)));
+	assert_int_equal(out.n, 0);
+	assert_true(fingerprint_decrypt(&out, &ours, buf_span(&stored)));
+	assert_true(span_eq(buf_span(&out), buf_span(&plain)));
+	cipher_release(&ours);
+	cipher_release(&theirs);
+	buf_release(&plain);
+	buf_release(&stored);
+	buf_release(&longer);
+	buf_release(&out);
+}
+
+/* The bytes are what format 1 stored for PLAIN under this key. */
+TEST(a_fingerprint_of_format_1_is_read_with_its_key)
+{
+	static const char old[] =
+		"\x03\x00\x00\x00\x06\x0b\x06\xec\x2e\xb9\x4a\x16\xa3\x54"
+		"\xab\x94\xb4\x86\xd1\x5d\x23\xa7\x28\x84\x3c\x4f\x41\x9d"
+		"\x45\x46\x65\xbb\x89\x48\x94\x5f\xa7\xd7\xe1\xce\xf6\xd6"
+		"\x36\x39\x44\x95\x5f\x53\xad\xe0\xea\xa6\xf3";
+	struct span fingerprint = { old, sizeof(old) - 1 };
+	struct tally t = probe(&hasher, fingerprint, PLAIN);
 	struct hasher other;
 
-	hasher_init(&other, &key);
-	fingerprint_make(&fingerprint, &hasher, span_of(PLAIN), span_of(""));
-	assert_int_equal(probe(&other, buf_span(&fingerprint), PLAIN).found, 0);
+	assert_int_equal(t.found, t.asked);
+	hasher_init(&other, &(struct digest){ { 2 } });
+	assert_int_equal(probe(&other, fingerprint, PLAIN).found, 0);
 	hasher_release(&other);
-	buf_release(&fingerprint);
 }
 
 TEST(an_echo_is_left_out)
@@ -294,7 +487,12 @@ int main(void)
 		RUN(a_long_text_is_held_whole_and_others_are_not),
 		RUN(words_and_gaps_of_any_length_are_read_alike),
 		RUN(a_fingerprint_has_each_phrase_once_and_no_other),
-		RUN(another_key_finds_nothing),
+		RUN(every_key_gives_the_same_false_hits),
+		RUN(a_phrase_is_not_found_without_its_words),
+		RUN(asking_for_its_words_loses_no_phrase),
+		RUN(a_crowded_bucket_loses_no_word),
+		RUN(a_stored_fingerprint_tells_nothing_without_its_key),
+		RUN(a_fingerprint_of_format_1_is_read_with_its_key),
 		RUN(an_echo_is_left_out),
 		RUN(a_damaged_fingerprint_is_read_within_bounds),
 	};
