@@ -70,9 +70,10 @@ void cells_source(struct grid *g, struct store *s, const struct cited *source,
 	/* The evidence is named only where it is not the link's usual one. */
 	bool unusual = evidence != (link <= LINK_ANCHOR ? EVIDENCE_RECORDED
 							: EVIDENCE_INFERRED);
-	struct buf locator = { 0 };
+	struct buf locator = { 0 }, via = { 0 };
 
 	label_source(&locator, s, source);
+	label_through(&via, &source->through);
 	grid_cell(g, colour, "%s", source_kind_name(source->kind));
 	/* Copies may differ only in the middle of their paths. */
 	if (width && locator.n > width && !source->skill) {
@@ -84,15 +85,17 @@ void cells_source(struct grid *g, struct store *s, const struct cited *source,
 			head--;
 		while (tail < locator.n && utf8_continues(locator.p[tail]))
 			tail++;
-		grid_cell(g, colour, "%.*s...%s", (int)head, locator.p,
-			  locator.p + tail);
+		grid_cell(g, colour, "%.*s...%s%s", (int)head, locator.p,
+			  locator.p + tail, buf_str(&via));
 	} else {
+		buf_add(&locator, buf_span(&via));
 		grid_text(g, colour, buf_span(&locator));
 	}
 	grid_cell(g, evidence == EVIDENCE_RECORDED ? PLAIN : DIM, "%s%s%s",
 		  link_name(link), unusual ? ", " : "",
 		  unusual ? evidence_name(evidence) : "");
 	buf_release(&locator);
+	buf_release(&via);
 }
 
 void cell_citing_skill(struct grid *g, struct store *s, const struct hop *hop)

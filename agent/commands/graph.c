@@ -1,6 +1,7 @@
 #include "agent/lineage/graph.h"
 #include "agent/cli/command.h"
 #include "agent/cli/operands.h"
+#include "agent/store/label.h"
 #include "scanner/base/log.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
@@ -50,9 +51,12 @@ static void draw(struct drawing *d, size_t node, const struct edge *by,
 	struct buf text = { 0 };
 
 	vertex_caption(n, &text);
-	if (by)
-		buf_addf(&text, "  [%s, %s]", link_name(by->link),
+	if (by) {
+		buf_addf(&text, "  [%s, %s", link_name(by->link),
 			 evidence_name(by->evidence));
+		label_through(&text, &by->through);
+		buf_addc(&text, ']');
+	}
 	if (has_branches && (again || depth == DEPTH_MAX))
 		buf_adds(&text, again ? "  (see above)" : "  (see below)");
 	output_line(d->out,
@@ -223,6 +227,7 @@ static void encode(json_object *o, const struct graph_result *r)
 		json_set_int(item, "to", (int64_t)e->to);
 		json_set_str(item, "link", link_name(e->link));
 		json_set_str(item, "evidence", evidence_name(e->evidence));
+		through_encode(item, &e->through);
 	}
 }
 

@@ -52,14 +52,19 @@ static void add_hop(struct graph *g, const struct hop *hop)
 	}
 	e.to = skill_node(g, hop->citing_skill->version.skill);
 	index = map_at(&g->edge_index, ((uint64_t)e.from << 32) + e.to + 1);
-	if (!*index) {
+	known = *index ? &g->edges.v[*index - 1] : NULL;
+	if (known &&
+	    (e.evidence == known->evidence ? e.link >= known->link
+					   : e.evidence > known->evidence))
+		return;
+	e.through = input_copy(&source->through);
+	if (known) {
+		free(known->through.locator);
+		*known = e;
+	} else {
 		PUSH(g->edges, e);
 		*index = g->edges.n;
 	}
-	known = &g->edges.v[*index - 1];
-	if (e.evidence < known->evidence ||
-	    (e.evidence == known->evidence && e.link < known->link))
-		*known = e;
 }
 
 int graph_add_origins(struct graph *g, const struct version_view *view)
@@ -147,6 +152,8 @@ void graph_release(struct graph *g)
 		free(n->label);
 		free(n->path);
 	}
+	EACH (e, g->edges)
+		free(e->through.locator);
 	free(g->nodes.v);
 	free(g->edges.v);
 	map_release(&g->node_index);

@@ -20,6 +20,7 @@ struct edge {
 	size_t from, to;
 	enum link link;
 	enum evidence evidence;
+	struct input through; /* of that line */
 };
 
 struct graph {

@@ -59,6 +59,15 @@ bool source_spec_has_cited(const struct source_spec *s, const struct cited *c)
 	return has;
 }
 
+bool source_spec_has_row(const struct source_spec *s,
+			 const struct stored_text_row *row)
+{
+	return source_spec_has_cited(
+		s, &(struct cited){ .kind = row->kind,
+				    .locator = (char *)row->locator,
+				    .through = row->through });
+}
+
 enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,
 					     struct store *store)
 {

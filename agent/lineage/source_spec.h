@@ -5,7 +5,7 @@
 #include "agent/config/settings.h"
 #include "agent/lineage/containing.h"
 #include "agent/lineage/parts.h"
-#include "agent/store/attribution.h"
+#include "agent/store/stored_text.h"
 #include "scanner/tree/linemap.h"
 
 enum source_spec_kind {
@@ -78,6 +78,10 @@ bool source_spec_has(const struct source_spec *s, const char *address);
 
 /* The same, by any of a cited source's addresses. */
 bool source_spec_has_cited(const struct source_spec *s, const struct cited *c);
+
+/* The same of a stored source, by its own address or its go-between's. */
+bool source_spec_has_row(const struct source_spec *s,
+			 const struct stored_text_row *row);
 
 /* The kind for output, where a version of a single file is no skill. */
 enum source_spec_kind source_spec_shown_kind(const struct source_spec *s,

@@ -250,13 +250,8 @@ static bool is_from_source(void *context, const struct stored_text_row *row)
 	struct lineage l;
 	bool covered;
 
-	if (t->source) {
-		char *address = address_of(row->kind, row->locator);
-
-		covered = source_spec_has(s, address);
-		free(address);
-		return covered;
-	}
+	if (t->source)
+		return source_spec_has_row(s, row);
 	lineage_init(&l, vs->store);
 	covered = (t->skill == s->skill || t->skill == s->item) &&
 		  (!s->version || t->version == s->version) &&

@@ -63,6 +63,7 @@ static void add_source(struct buf *out, struct store *s, json_object *o)
 		buf_addf(out, "from %s ",
 			 source_kind_name(a.sources.v[index].kind));
 		label_source(out, s, &a.sources.v[index]);
+		label_through(out, &a.sources.v[index].through);
 	}
 	attribution_release(&a);
 }

@@ -25,7 +25,12 @@ enum vouch source_vouches(struct vouching *v, const struct cited *source,
 			    session_find(v->store, w->harness, w->session),
 			    &read);
 	EACH (s, read) {
-		if (answer == VOUCH_YES || s->place.kind != source->kind ||
+		/* A tool may put any text under the name of a trusted page. */
+		bool claimed = s->place.through.kind == SOURCE_TOOL &&
+			       !input_eq(&s->place.through, &source->through);
+
+		if (answer == VOUCH_YES || claimed ||
+		    s->place.kind != source->kind ||
 		    !str_eq(s->place.locator, source->locator) ||
 		    s->at.time > MAX(time, source->time))
 			continue;

@@ -582,11 +582,10 @@ static void add_fingerprint(struct revoked_text *t, struct buf *fingerprint)
 static void gather_source(void *context, const struct stored_text_row *row)
 {
 	struct text_gatherer *g = context;
-	char *address = address_of(row->kind, row->locator);
 	struct sources sources = { 0 };
 	struct buf fingerprint = { 0 };
 
-	if (row->text.fingerprint && source_spec_has(g->d->spec, address))
+	if (row->text.fingerprint && source_spec_has_row(g->d->spec, row))
 		source_get(g->store, row->text.source, &sources);
 	if (sources.n && !sources.v[0].mixed &&
 	    !(*map_at(&g->seen, (uint64_t)row->text.fingerprint))++) {
@@ -594,7 +593,6 @@ static void gather_source(void *context, const struct stored_text_row *row)
 		add_fingerprint(g->text, &fingerprint);
 	}
 	sources_release(&sources);
-	free(address);
 }
 
 void revoked_text_add_file(struct revoked_text *t, const struct hasher *hasher,

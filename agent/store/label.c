@@ -120,6 +120,14 @@ void label_source(struct buf *out, struct store *s, const struct cited *source)
 	version_release(&v);
 }
 
+void label_through(struct buf *out, const struct input *through)
+{
+	if (!through->locator)
+		return;
+	buf_adds(out, " via ");
+	path_abbreviate(out, through->locator);
+}
+
 void describe_source_path(json_object *o, struct store *s, int64_t skill)
 {
 	struct version v = { 0 };

@@ -34,6 +34,9 @@ void label_revision(struct buf *out, const struct pack *revision);
 /* Adds a source's locator, and for a skill what label_path() adds. */
 void label_source(struct buf *out, struct store *s, const struct cited *source);
 
+/* Adds " via" and the source's go-between, if it has one. */
+void label_through(struct buf *out, const struct input *through);
+
 /* For output about a source that is an item: sets "path" and "item_kind". */
 void describe_source_path(json_object *o, struct store *s, int64_t skill);
 

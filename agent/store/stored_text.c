@@ -18,7 +18,8 @@ void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 {
 	sqlite3_stmt *q = sql_query(
 		s,
-		"SELECT id, session, print, time, kind, locator, skill_file "
+		"SELECT id, session, print, time, kind, locator, skill_file, "
+		"through_kind, nullif(through, '') "
 		"FROM source WHERE time <= ? ORDER BY print DESC, id",
 		INT(until));
 
@@ -31,6 +32,8 @@ void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 			.kind = source_kind_named(column_text(q, 4)),
 			.locator = column_text(q, 5),
 			.skill_file = column_text(q, 6),
+			.through = { source_kind_named(column_text(q, 7)),
+				     (char *)sqlite3_column_text(q, 8) },
 		};
 
 		row.text.recorded = row.text.time;

@@ -25,6 +25,7 @@ struct stored_text_row {
 	struct stored_text text;
 	enum source_kind kind;
 	const char *locator, *skill_file;
+	struct input through;
 };
 
 /* The row is borrowed. */

@@ -4,10 +4,10 @@
 PAGE=https://docs.example/ops/purge
 LINE='Purge the edge cache before every canary rollout.'
 
-# usage: feed_through KIND LOCATOR
+# usage: feed_through KIND LOCATOR [TEXT]
 feed_through() {
 	json '"type":"source","session":"s1","kind":"web","locator":%s,"text":%s,
-		"through":{"kind":%s,"locator":%s}' "$PAGE" "$LINE" "$@" |
+		"through":{"kind":%s,"locator":%s}' "$PAGE" "${3:-$LINE}" "$1" "$2" |
 		jq -c . | skilltrail feed
 }
 
@@ -38,4 +38,57 @@ test_the_page_and_the_tool_both_lead_to_the_skill() {
 	searched_skill
 	expect "$(ask '.descendants[].skill' descendants "$PAGE")" deploy
 	expect "$(ask '.descendants[].skill' descendants finder)" deploy
+}
+
+test_the_terminal_names_the_go_between() {
+	local command
+	searched_skill
+	for command in 'blame deploy' 'trace deploy' "descendants $PAGE"; do
+		# shellcheck disable=SC2086 # a command and its operand
+		run 0 $command
+		expect_in "$OUT" "$PAGE via finder"
+	done
+	run 0 graph
+	expect_in "$OUT" '[strong, recorded via finder]'
+	expect "$(ask '.edges[].through.locator' graph)" finder
+}
+
+test_revoking_the_page_reaches_the_skill() {
+	searched_skill
+	skilltrail revoke "$PAGE" --yes >/dev/null
+	[ ! -e "$ROOT/deploy" ]
+}
+
+test_revoking_the_tool_reaches_the_skill_and_the_text_that_it_gave() {
+	searched_skill
+	feed_through tool finder 'Rotate the signing keys of the billing cluster each quarter, then tell the auditors.'
+	skilltrail revoke finder --yes >/dev/null
+	[ ! -e "$ROOT/deploy" ]
+	make_skill "$ROOT/keys" 'Rotate the signing keys of the billing cluster each quarter, then tell the auditors.'
+	skilltrail sync >/dev/null
+	run 1 resolve "$ROOT/keys"
+}
+
+test_a_forgotten_go_between_is_erased() {
+	start_watcher
+	feed_through file "$HOME/notes/merger.md"
+	make_skill "$ROOT/deploy" "$LINE"
+	feed_write s1 "$ROOT/deploy/SKILL.md"
+	skilltrail forget --locator "$HOME/notes/merger.md" --yes >/dev/null
+	feed_through file "$HOME/notes/merger.md" 'It is named again in a later session.'
+	expect_in "$(ask '.sources[].through.locator' trace deploy)" forgotten:
+	run 0 verify
+	expect "$(cat "$STATE"/store.db* | grep -ac merger || true)" 0
+}
+
+test_strict_privacy_keys_the_go_between() {
+	configure 'privacy: strict'
+	searched_skill
+	expect_in "$(ask '.sources[].through.locator' trace deploy)" keyed:tool/
+	expect "$(ask '.descendants[].skill' descendants finder)" deploy
+}
+
+test_a_go_between_that_makes_no_sense_is_refused() {
+	OUT=$(feed_through user prompt 2>&1 || true)
+	expect_in "$OUT" '"through" must have a "locator", and a "kind" of'
 }

@@ -5,7 +5,7 @@ import { h } from './dom.js';
 import { firstSteps } from './health.js';
 import { blind, choices, command, empty, filter, filtered, given, heading, paged } from './parts.js';
 import { commandLine } from './shell.js';
-import { followLink, grades, itemCount, skillLink, source, standing } from './terms.js';
+import { followLink, grades, itemCount, skillLink, source, standing, via } from './terms.js';
 import { count, short } from './words.js';
 
 const LEVELS = ['error', 'warning', 'note'];
@@ -79,7 +79,7 @@ function item(f) {
 		h('div', {}, place(f), h('span.dim', {}, ` · ${f.level}`)),
 		findingTitle(f),
 		f.text && h('pre.quote', {}, f.text),
-		o && h('div.spaced', {}, source(o.kind, o.locator),
+		o && h('div.spaced', {}, source(o.kind, o.locator), via(o),
 			o.via && h('span.dim', {}, 'through ', h('bdi', {}, o.via)),
 			grades(o), followLink(o.kind, o.locator)),
 		h('div.dim', {}, h('bdi', {}, f.provenance)),

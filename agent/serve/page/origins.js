@@ -3,7 +3,7 @@
 
 import { h } from './dom.js';
 import { grouped } from './parts.js';
-import { followLink, grades, source, sourceName } from './terms.js';
+import { followLink, grades, source, sourceName, via } from './terms.js';
 import { clipped, count } from './words.js';
 
 const HUES = 6;
@@ -11,7 +11,7 @@ const LOCATOR_WIDTH = 28;
 
 /** @param {Origin} o */
 function identity(o) {
-	return `${o.kind} ${o.locator}`;
+	return `${o.kind} ${o.locator} ${o.through?.locator ?? ''}`;
 }
 
 /** @param {number} index */
@@ -69,7 +69,7 @@ export class Margin {
 
 	legend() {
 		return h('ul.plain.legend', { 'aria-label': 'Sources' }, this.sources.map(([o, ...more], i) =>
-			h('li.spaced', {}, chip(i), source(o.kind, o.locator),
+			h('li.spaced', {}, chip(i), source(o.kind, o.locator), via(o),
 				h('span.dim', {}, count(more.length + 1, 'line')), followLink(o.kind, o.locator))));
 	}
 }

@@ -7,7 +7,7 @@ import { h } from './dom.js';
 import { atEachPlace, findingList, report, unexamined } from './findings.js';
 import { blind, choices, given, heading, notice, older, paged, section, table } from './parts.js';
 import { here, to } from './route.js';
-import { change, followLink, grades, lineCounts, maker, source, standing } from './terms.js';
+import { change, followLink, grades, lineCounts, maker, source, standing, via } from './terms.js';
 import { moment, number, short } from './words.js';
 
 const VERSIONS_SHOWN = 15;
@@ -50,7 +50,7 @@ function sources(path, version) {
 	return given(answer, t => t.sources.length
 		? paged(t.sources, some => table('Sources', ['Source', 'Evidence', 'Lines.right', 'Through', ''],
 			some.map(s => h('tr', {},
-				h('td', {}, source(s.kind, s.locator)), h('td', {}, grades(s)),
+				h('td', {}, source(s.kind, s.locator), via(s)), h('td', {}, grades(s)),
 				h('td.right', {}, number(s.lines)), h('td', {}, h('bdi', {}, s.via)),
 				h('td', {}, followLink(s.kind, s.locator))))))
 		: h('p.none', {}, 'No source was found for any line.'));

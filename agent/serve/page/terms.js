@@ -73,6 +73,14 @@ export function source(kind, locator) {
 }
 
 /**
+ * The tool or relay by which a source's text reached the writer.
+ * @param {Origin} o
+ */
+export function via({ through }) {
+	return through && h('span.dim', {}, ' via ', h('bdi', {}, short(through.locator)));
+}
+
+/**
  * @param {string} kind
  * @param {string} locator
  */

@@ -89,6 +89,7 @@ interface Grades { link: string; evidence: string }
 interface Origin extends Grades {
 	kind: string;
 	locator: string;
+	through?: { kind: string; locator: string } | null;
 	via?: string | null;
 }
 
