@@ -7,6 +7,7 @@
 
 #include "agent/daemon/requests.h"
 #include "agent/daemon/socket.h"
+#include "agent/notice/notice.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/error.h"
 #include "scanner/base/file.h"
@@ -23,6 +24,7 @@ struct control_peer {
 	json_object *header; /* once the first line is in */
 	struct daemon_request request;
 	bool waiting;	/* for the request's barrier */
+	bool promised;	/* the hook has had its sign to wait */
 	struct buf out; /* the reply */
 	size_t sent;
 	int64_t active; /* when it was last ready, by the steady clock */
@@ -35,11 +37,15 @@ static int listen_to(const struct control *c, int fd, struct control_peer *peer)
 	return epoll_ctl(c->poller, EPOLL_CTL_ADD, fd, &event);
 }
 
-int control_open(struct control *c, struct engine *e, const char *state_dir)
+int control_open(struct control *c, struct engine *e,
+		 const struct settings *settings)
 {
+	const char *state_dir = settings->state_dir;
+
 	*c = (struct control){ .engine = e,
 			       .state_dir = state_dir,
 			       .reach_cache.keep = true };
+	rehearsal_init(&c->rehearsal, settings, &c->reach_cache);
 	c->poller = epoll_create1(EPOLL_CLOEXEC);
 	c->listener = socket_listen(state_dir);
 	if (c->poller < 0 || c->listener < 0 ||
@@ -110,7 +116,7 @@ static void reply(const struct control *c, struct control_peer *peer, int rc)
 	json_object_put(o);
 	json_object_put(peer->header);
 	peer->header = NULL;
-	peer->waiting = false;
+	peer->waiting = peer->promised = false;
 	buf_release(&peer->in);
 }
 
@@ -248,19 +254,52 @@ static bool send_reply(const struct control *c, struct control_peer *peer)
 	return epoll_ctl(c->poller, EPOLL_CTL_MOD, peer->fd, &event) == 0;
 }
 
+/*
+ * Gives the hook its sign to wait: see agent/hook/main.c. While workers review
+ * the changes, the routes are worked out.
+ */
+static void promise_notice(struct control *c, struct control_peer *peer)
+{
+	const struct recorder *r = &c->engine->recorder;
+
+	file_send(peer->fd, span_of(" "));
+	peer->promised = true;
+	if (!has_passed(peer))
+		notice_prepare(r->settings, r->store, &c->reach_cache,
+			       peer->request.body);
+}
+
 void control_reply(struct control *c)
 {
 	for (size_t i = c->peers.n; i > 0; i--) {
 		struct control_peer *peer = c->peers.v[i - 1];
+		struct daemon_request *r = &peer->request;
 
-		if (has_passed(peer)) {
-			/* The hook's sign to wait: see agent/hook/main.c. */
-			if (peer->request.kind == REQUEST_NOTICE)
-				file_send(peer->fd, span_of(" "));
-			reply(c, peer,
-			      request_finish(c->engine, &peer->request));
-		}
+		c->reach_cache.mirror = engine_mirror(c->engine);
+		if (peer->waiting && r->kind == REQUEST_NOTICE &&
+		    !peer->promised &&
+		    (r->barrier.recorded || has_passed(peer)))
+			promise_notice(c, peer);
+		/* After the command `sync`, nothing is left to be done. */
+		if (peer->waiting && r->barrier.state == BARRIER_PASSED &&
+		    r->barrier.wants_findings && c->engine->loaded)
+			rehearsal_finish(&c->rehearsal,
+					 c->engine->recorder.store);
+		if (has_passed(peer))
+			reply(c, peer, request_finish(c->engine, r));
 		if (peer->out.n && !send_reply(c, peer))
 			hang_up(c, peer);
 	}
+}
+
+int64_t control_rehearse(struct control *c)
+{
+	const struct engine *e = c->engine;
+
+	if (!e->loaded || e->tracker.unsettled || e->barriers.n)
+		return NEVER;
+	c->reach_cache.mirror = engine_mirror(e);
+	rehearsal_step(&c->rehearsal, e->recorder.store);
+	error_log();
+	return c->rehearsal.due;
 }

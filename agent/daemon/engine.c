@@ -350,7 +350,7 @@ static bool is_reviewed(struct engine *e, struct barrier *b)
 		error_fault("%s", rv->fault);
 		note_failure(e);
 		b->state = BARRIER_FAILED;
-	} else if (b->wants_findings) {
+	} else if (b->wants_findings || b->upto == UPTO_NOTICE) {
 		judger_warm(&e->judger);
 	}
 	return false;

@@ -185,10 +185,14 @@ static int run(struct loop *l)
 	engine_set_barrier(&l->engine, &l->start, UPTO_SESSIONS);
 	while (read_signals(l)) {
 		int64_t began = clock_steady(), timeout, reader_due;
+		int64_t rehearsal_due;
 
 		if (turn(l) < 0)
 			return -1;
+		rehearsal_due = control_rehearse(&l->control);
+		rehearsal_due -= clock_steady();
 		timeout = engine_timeout(&l->engine);
+		timeout = MIN(timeout, MAX(0, rehearsal_due));
 		reader_due = git_client_tidy();
 		timeout = MIN(timeout, reader_due);
 		if (l->engine.loaded)
@@ -226,7 +230,7 @@ int loop_run(const struct settings *settings, const struct loop_output *output)
 		goto out;
 	l.signals = catch_signals();
 	/* Listen before anything slow, so that commands wait for us. */
-	if (control_open(&l.control, &l.engine, settings->state_dir) == 0 &&
+	if (control_open(&l.control, &l.engine, settings) == 0 &&
 	    engine_open(&l.engine, settings, true) == 0)
 		rc = run(&l);
 	control_close(&l.control);

@@ -35,6 +35,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -240,17 +241,22 @@ static int connect_to_watcher(void)
 	return fd;
 }
 
-static bool send_all(const char *data, size_t size, long deadline)
+/* One write, where it fits, so that the watcher is woken once. */
+static bool send_all(struct iovec *parts, int count, long deadline)
 {
-	while (size && wait_for(watcher.fd, POLLOUT, deadline)) {
-		ssize_t n = write(watcher.fd, data, size);
+	while (count && wait_for(watcher.fd, POLLOUT, deadline)) {
+		ssize_t n = writev(watcher.fd, parts, count);
 
 		if (n < 0)
 			return false;
-		data += n;
-		size -= (size_t)n;
+		for (; count && (size_t)n >= parts->iov_len; count--)
+			n -= (ssize_t)parts++->iov_len;
+		if (count) {
+			parts->iov_base = (char *)parts->iov_base + n;
+			parts->iov_len -= (size_t)n;
+		}
 	}
-	return !size;
+	return !count;
 }
 
 static void hang_up(struct responder *r)
@@ -359,11 +365,12 @@ static char *await_answer(long deadline, bool either)
 static void send_request(long deadline)
 {
 	char header[64];
+	struct iovec parts[] = { { header, 0 }, { request, request_size } };
 
 	snprintf(header, sizeof(header), "{\"do\":\"%s\",\"bytes\":%zu}\n",
 		 gate ? "gate" : "notice", request_size);
-	if (!send_all(header, strlen(header), deadline) ||
-	    !send_all(request, request_size, deadline))
+	parts->iov_len = strlen(header);
+	if (!send_all(parts, 2, deadline))
 		hang_up(&watcher);
 }
 
@@ -454,6 +461,11 @@ static bool print_notice(const char *user, const char *model)
 	return fflush(stdout) == 0 && !ferror(stdout);
 }
 
+/*
+ * A plain rename over a file makes ext4 write the new one out first, which
+ * takes longer than all the rest. If a crash empties it, some news is told
+ * again.
+ */
 static void replace_file(int dir, const char *name, const char *data,
 			 size_t size)
 {
@@ -467,9 +479,10 @@ static void replace_file(int dir, const char *name, const char *data,
 	if (fd < 0)
 		return;
 	written = write(fd, data, size) == (ssize_t)size;
-	if (close(fd) < 0 || !written ||
-	    renameat(dir, temporary, dir, name) < 0)
-		unlinkat(dir, temporary, 0);
+	if (close(fd) == 0 && written &&
+	    renameat2(dir, temporary, dir, name, RENAME_EXCHANGE) < 0)
+		renameat(dir, temporary, dir, name);
+	unlinkat(dir, temporary, 0);
 }
 
 /* Writes out each "FILE":{...} of the list. A file's name is hexadecimal. */

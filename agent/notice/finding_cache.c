@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "agent/notice/json_memo.h"
 #include "agent/store/commit.h"
 #include "agent/store/copy.h"
 #include "agent/store/replay.h"
@@ -314,16 +315,18 @@ void finding_cache_read(struct finding_cache *fc,
 			const struct settings *settings, struct store *s,
 			bool to_save)
 {
+	static struct json_memo memo;
 	char *path = path_join(settings->state_dir, CACHE_FILE);
 	struct intake in = { .cache = fc };
-	struct buf text = { 0 };
 	struct digest hash;
 	json_object *saved;
 
 	*fc = (struct finding_cache){ .key = make_key(settings),
 				      .head = chain_head(s) };
-	file_read(path, &text, CACHE_MAX);
-	saved = json_parse(buf_span(&text), NULL);
+	saved = json_memo_read(&memo, path, CACHE_MAX);
+	/* Whoever saves it may change the results. */
+	if (to_save)
+		json_memo_release(&memo);
 	in.listed = json_int(saved, "seq");
 	hash = subject_hash(s, in.listed);
 	/* Another chain numbers its skills in another way. */
@@ -350,7 +353,6 @@ void finding_cache_read(struct finding_cache *fc,
 	map_release(&in.recorded);
 	map_release(&in.amended);
 	json_object_put(saved);
-	buf_release(&text);
 	free(path);
 }
 

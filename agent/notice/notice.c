@@ -8,6 +8,8 @@
 #include "agent/store/coverage.h"
 #include "agent/store/status.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/git/layout.h"
 #include "scanner/harness/gate_forms.h"
@@ -38,6 +40,7 @@ struct notice_request {
 	char *cwd; /* the session's, with links resolved */
 	char mode;
 	bool resumed, headless;
+	bool rehearsed; /* no session has asked */
 };
 
 /* A restart or a polled folder is an everyday gap, and is left to `status`. */
@@ -88,17 +91,27 @@ static void keep_fields(json_object *now, json_object *before)
 			json_set(now, it.key, json_object_get(it.val));
 }
 
+static struct reach_key key_of(const struct notice_request *r)
+{
+	return (struct reach_key){ r->fields[FIELD_HARNESS], r->cwd,
+				   r->fields[FIELD_ROUTES] };
+}
+
 static void compose(struct composer *c, struct reach_cache *cache,
 		    const struct notice_request *r)
 {
-	struct reach_key key = { c->harness, r->cwd, r->fields[FIELD_ROUTES] };
+	struct reach_key key = key_of(r);
 	const struct reach_summary *reach =
 		reach_cache_get(cache, c->settings, c->store, &key);
 
-	if (reach)
+	if (reach) {
+		c->scope = reach->scope;
 		c->loads = reach->loads;
-	else
+	} else {
 		say_error(c, "skills");
+	}
+	if (reach && !r->rehearsed)
+		reach_cache_touch(cache, reach);
 	/* What stands on record is told even if `reach` has failed. */
 	if (c->store) {
 		say_refused(c);
@@ -270,29 +283,28 @@ char *notice_cwd(struct span request)
 	return cwd;
 }
 
-json_object *notice_answer(const struct settings *settings, struct store *s,
-			   struct reach_cache *cache, struct span request,
-			   bool watching)
+static json_object *reply_to(const struct settings *settings, struct store *s,
+			     struct reach_cache *cache,
+			     const struct notice_request *r, bool watching)
 {
 	json_object *reply = json_object_new_object();
 	struct composer c = { .settings = settings,
 			      .store = s,
 			      .files = json_object_new_object() };
-	struct notice_request r;
+	struct load_scope *scope;
 	char *top, *project;
 
-	request_parse(&r, request);
-	c.top = top = top_of(r.cwd);
+	c.top = top = top_of(r->cwd);
 	c.project = project = project_of(top);
-	c.harness = r.fields[FIELD_HARNESS];
-	c.scope = scope_new(settings, c.harness, r.cwd);
-	c.resumed = r.resumed;
-	c.headless = r.headless;
-	c.behind = r.mode == MODE_BEHIND;
-	c.watching = watching || c.behind || r.mode == MODE_ASIDE;
+	c.harness = r->fields[FIELD_HARNESS];
+	c.scope = scope = scope_new(settings, c.harness, r->cwd);
+	c.resumed = r->resumed;
+	c.headless = r->headless;
+	c.behind = r->mode == MODE_BEHIND;
+	c.watching = watching || c.behind || r->mode == MODE_ASIDE;
 	state_open(&c);
-	if (watching || r.mode != MODE_PREPARE)
-		answer(&c, cache, &r);
+	if (watching || r->mode != MODE_PREPARE)
+		answer(&c, cache, r);
 	else if (s)
 		judging_finish(settings);
 	json_set_str(reply, "user", buf_str(&c.user));
@@ -305,11 +317,53 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 	json_object_put(c.files);
 	json_object_put(c.before);
 	json_object_put(c.now);
-	scope_free(c.scope);
+	scope_free(scope);
 	free(top);
 	free(project);
-	request_release(&r);
 	buf_release(&c.user);
 	buf_release(&c.model);
 	return reply;
+}
+
+json_object *notice_answer(const struct settings *settings, struct store *s,
+			   struct reach_cache *cache, struct span request,
+			   bool watching)
+{
+	struct notice_request r;
+	json_object *reply;
+
+	request_parse(&r, request);
+	reply = reply_to(settings, s, cache, &r, watching);
+	request_release(&r);
+	return reply;
+}
+
+void notice_prepare(const struct settings *settings, struct store *s,
+		    struct reach_cache *cache, struct span request)
+{
+	struct notice_request r;
+	struct reach_key key;
+
+	request_parse(&r, request);
+	key = key_of(&r);
+	if (!reach_cache_get(cache, settings, s, &key))
+		error_clear();
+	request_release(&r);
+}
+
+void notice_rehearse(const struct settings *settings, struct store *s,
+		     struct reach_cache *cache, const struct reach_key *key)
+{
+	struct notice_request r = {
+		.fields = { [FIELD_HARNESS] = xstrdup(key->harness),
+			    [FIELD_ROUTES] = xstrdup(key->routes) },
+		.cwd = xstrdup(key->cwd),
+		.headless = true,
+		.rehearsed = true,
+	};
+	struct stat st;
+
+	if (file_stat(r.cwd, &st) == 0)
+		json_object_put(reply_to(settings, s, cache, &r, true));
+	request_release(&r);
 }

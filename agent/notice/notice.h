@@ -16,4 +16,12 @@ json_object *notice_answer(const struct settings *settings, struct store *s,
 /* The directory in which the session starts. The caller frees it. */
 char *notice_cwd(struct span request);
 
+/* Works out the request's routes for the cache, while its answer must wait. */
+void notice_prepare(const struct settings *settings, struct store *s,
+		    struct reach_cache *cache, struct span request);
+
+/* Composes a notice that nobody gets, for what it leaves in the cache. */
+void notice_rehearse(const struct settings *settings, struct store *s,
+		     struct reach_cache *cache, const struct reach_key *key);
+
 #endif

@@ -2,7 +2,9 @@
 
 #include "agent/notice/reach_context.h"
 #include "agent/notice/shown.h"
-#include "agent/store/chain.h"
+#include "agent/store/commit.h"
+#include "agent/store/pack.h"
+#include "agent/store/subject.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
@@ -16,11 +18,13 @@ struct cached_reach {
 	struct map loads;
 	char *harness, *cwd, *routes;
 	bool complete; /* false if a retry might find more */
+	bool departed; /* it rests on what became of some skill */
+	int64_t asked; /* when, by the steady clock */
 	struct head head;
 	struct file_deps deps;
 	uint64_t tick; /* the mirror's, when all deps last held; or 0 */
 	/* The deps that the mirror did not watch at `tick`. */
-	VEC(const struct file_dep *) unwatched;
+	struct dep_set unwatched;
 };
 
 static void cached_reach_free(struct cached_reach *c)
@@ -34,11 +38,12 @@ static void cached_reach_free(struct cached_reach *c)
 	buf_release(&c->summary.keys);
 	free(c->summary.unreadable);
 	map_release(&c->loads);
+	scope_free(c->summary.scope);
 	free(c->harness);
 	free(c->cwd);
 	free(c->routes);
 	file_deps_release(&c->deps);
-	free(c->unwatched.v);
+	dep_set_release(&c->unwatched);
 	free(c);
 }
 
@@ -96,32 +101,74 @@ static void summarise(struct reach_summary *out,
 	table_release(&seen, NULL);
 }
 
+struct entry_search {
+	struct store *store;
+	bool found;
+};
+
+/* Only a new version of a skill, or an operation, can make one depart. */
+static bool find_departure(void *context, const struct entry *e)
+{
+	struct entry_search *search = context;
+	struct version v = { 0 };
+
+	if (span_is(e->type, ENTRY_VERSION))
+		search->found = !version_at_seq(search->store, e->seq, &v) ||
+				v.kind == KIND_SKILL;
+	else
+		search->found = !span_in(e->type, ENTRY_ATTRIBUTION
+					 " " ENTRY_COMMIT " " ENTRY_PACK);
+	version_release(&v);
+	return !search->found;
+}
+
+/* False if the entries after c->head may change the routes. */
+static bool follow_chain(struct cached_reach *c, struct store *s)
+{
+	struct entry_search search = { s, false };
+	struct head head = chain_head(s);
+	struct digest hash;
+
+	if (digest_eq(&head.hash, &c->head.hash))
+		return true;
+	hash = subject_hash(s, c->head.seq);
+	if (c->departed || !digest_eq(&hash, &c->head.hash))
+		return false;
+	subjects_after(s, c->head.seq, find_departure, &search);
+	c->head = head;
+	map_release(&c->loads);
+	scope_forget_walk(c->summary.scope);
+	return !search.found && !store_failed(s);
+}
+
+/* Call it when all deps hold. Later changes then advance the mirror's tick. */
+static void list_unwatched(struct cached_reach *c, const struct mirror *m)
+{
+	dep_set_release(&c->unwatched);
+	c->tick = m ? m->tick : 0;
+	if (!m)
+		return;
+	EACH (dep, c->deps.list)
+		if (dep->hard_linked ||
+		    !mirror_is_watching(m, dep->path,
+					dep->kind == DEPENDS_ON_CONTENT))
+			dep_set_add(&c->unwatched, dep);
+	/* The first check is the slow one. */
+	dep_set_is_current(&c->unwatched);
+}
+
 static bool is_current(struct cached_reach *c, const struct mirror *m,
 		       struct store *s)
 {
-	struct head head;
-
-	if (!s || !c->complete || c->deps.too_recent)
+	if (!s || !c->complete || c->deps.too_recent || !follow_chain(c, s))
 		return false;
-	head = chain_head(s);
-	if (!digest_eq(&head.hash, &c->head.hash))
-		return false;
-	if (m && m->tick == c->tick) {
-		EACH (dep, c->unwatched)
-			if (!file_dep_is_current(*dep))
-				return false;
+	if (m && m->tick == c->tick && dep_set_is_current(&c->unwatched))
 		return true;
-	}
-	c->unwatched.n = 0;
-	EACH (dep, c->deps.list) {
+	EACH (dep, c->deps.list)
 		if (!file_dep_is_current(dep))
 			return false;
-		if (!m || dep->hard_linked ||
-		    !mirror_is_watching(m, dep->path,
-					dep->kind == DEPENDS_ON_CONTENT))
-			PUSH(c->unwatched, dep);
-	}
-	c->tick = m ? m->tick : 0;
+	scope_forget_walk(c->summary.scope);
+	list_unwatched(c, m);
 	return true;
 }
 
@@ -139,6 +186,7 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 	c->harness = xstrdup(key->harness);
 	c->cwd = xstrdup(key->cwd);
 	c->routes = xstrdup(key->routes);
+	c->summary.scope = scope_new(settings, c->harness, c->cwd);
 	if (s)
 		c->head = chain_head(s);
 	if (cache->keep)
@@ -154,14 +202,25 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 		summarise(&c->summary, &context, &report);
 		c->complete = s && !store_failed(s) && !report.unreadable.n &&
 			      !context.reach.inventory.late;
+		c->departed = context.departed;
 		reach_report_release(&report);
+		if (cache->keep)
+			scope_open(c->summary.scope);
 	}
 	reach_context_close(&context);
 	file_deps_end();
-	if (harness >= 0)
-		return c;
-	cached_reach_free(c);
-	return NULL;
+	if (harness < 0) {
+		cached_reach_free(c);
+		return NULL;
+	}
+	list_unwatched(c, cache->mirror);
+	return c;
+}
+
+static bool has_key(const struct cached_reach *c, const struct reach_key *key)
+{
+	return str_eq(c->harness, key->harness) && str_eq(c->cwd, key->cwd) &&
+	       str_eq(c->routes, key->routes);
 }
 
 const struct reach_summary *reach_cache_get(struct reach_cache *cache,
@@ -169,28 +228,53 @@ const struct reach_summary *reach_cache_get(struct reach_cache *cache,
 					    struct store *s,
 					    const struct reach_key *key)
 {
-	struct cached_reach *c = NULL;
-	size_t n = 0;
+	struct cached_reach *c;
+	size_t at = 0;
 
-	EACH (it, cache->list)
-		if (str_eq((*it)->harness, key->harness) &&
-		    str_eq((*it)->cwd, key->cwd) &&
-		    str_eq((*it)->routes, key->routes))
-			c = *it;
-		else
-			cache->list.v[n++] = *it;
-	cache->list.n = n;
-	if (c && !is_current(c, cache->mirror, s)) {
-		cached_reach_free(c);
-		c = NULL;
-	}
-	if (!c && !(c = compute(cache, settings, s, key)))
+	while (at < cache->list.n && !has_key(cache->list.v[at], key))
+		at++;
+	if (at < cache->list.n &&
+	    is_current(cache->list.v[at], cache->mirror, s))
+		return &cache->list.v[at]->summary;
+	if (!(c = compute(cache, settings, s, key))) {
+		if (at < cache->list.n)
+			cache->list.v[at]->complete = false;
 		return NULL;
-	if (cache->list.n == CACHED_MAX)
-		cached_reach_free(cache->list.v[--cache->list.n]);
-	PUSH(cache->list, c);
-	memmove(cache->list.v + 1, cache->list.v,
-		(cache->list.n - 1) * sizeof(struct cached_reach *));
-	cache->list.v[0] = c;
+	}
+	if (at < cache->list.n) {
+		c->asked = cache->list.v[at]->asked;
+		cached_reach_free(cache->list.v[at]);
+		cache->list.v[at] = c;
+	} else {
+		if (cache->list.n == CACHED_MAX)
+			cached_reach_free(cache->list.v[--cache->list.n]);
+		PUSH(cache->list, c);
+	}
 	return &c->summary;
+}
+
+void reach_cache_touch(struct reach_cache *cache,
+		       const struct reach_summary *summary)
+{
+	struct cached_reach *c;
+	size_t at = 0;
+
+	while (&(c = cache->list.v[at])->summary != summary)
+		at++;
+	memmove(cache->list.v + 1, cache->list.v,
+		at * sizeof(struct cached_reach *));
+	cache->list.v[0] = c;
+	c->asked = clock_steady();
+}
+
+bool reach_cache_key(const struct reach_cache *cache, size_t place,
+		     int64_t since, struct reach_key *key)
+{
+	const struct cached_reach *c =
+		place < cache->list.n ? cache->list.v[place] : NULL;
+
+	if (!c || c->asked < since)
+		return false;
+	*key = (struct reach_key){ c->harness, c->cwd, c->routes };
+	return true;
 }

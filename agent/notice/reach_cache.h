@@ -1,11 +1,11 @@
 /*
  * What `reach` finds for a session, as far as the notice needs it. The watcher
- * caches a result until the chain or one of its file deps changes.
+ * caches a result until one of its file deps changes, or the record of skills.
  */
 #ifndef NOTICE_REACH_CACHE_H
 #define NOTICE_REACH_CACHE_H
 
-#include "agent/config/settings.h"
+#include "agent/notice/scope.h"
 #include "agent/store/store.h"
 #include "scanner/base/digest.h"
 #include "scanner/reach/reach.h"
@@ -28,7 +28,8 @@ struct reach_summary {
 	VEC(struct broken_route) routes;
 	struct buf keys;  /* of the routes, each followed by a space */
 	char *unreadable; /* what could not be read, or NULL */
-	/* For the notice to note which items load. That rests on the same. */
+	/* Which items load, and the notice's notes on that. */
+	struct load_scope *scope;
 	struct map *loads;
 };
 
@@ -37,7 +38,7 @@ struct reach_cache {
 	bool keep; /* it will be asked again, so file deps are worth noting */
 	/* If set, it is up to date, and files that it watches need no stat. */
 	const struct mirror *mirror;
-	VEC(struct cached_reach *) list; /* the most recently used first */
+	VEC(struct cached_reach *) list; /* the last asked for first */
 };
 
 /*
@@ -48,6 +49,17 @@ const struct reach_summary *reach_cache_get(struct reach_cache *cache,
 					    const struct settings *settings,
 					    struct store *s,
 					    const struct reach_key *key);
+
+/* Notes that a session has asked for the result, which must be in the cache. */
+void reach_cache_touch(struct reach_cache *cache,
+		       const struct reach_summary *summary);
+
+/*
+ * Lends the key at a place in the list until the next reach_cache_get(). False
+ * if there is none, or it was last asked for before `since`, a steady time.
+ */
+bool reach_cache_key(const struct reach_cache *cache, size_t place,
+		     int64_t since, struct reach_key *key);
 void reach_cache_release(struct reach_cache *cache);
 
 #endif

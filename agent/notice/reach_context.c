@@ -144,6 +144,7 @@ static char *describe_departure(struct reach_context *c, const char *name,
 		path_abbreviate(&departure, v->logical_path);
 	} else if (v->change == CHANGE_MOVED) {
 		/* It may have been merged into another, and then archived. */
+		c->departed = true;
 		format_descendants(&departure, s, v->skill);
 	}
 	quarantine_release(&q);
@@ -169,6 +170,7 @@ static const char *departed(void *context, const char *text)
 		}
 		version_release(&v);
 	}
+	c->departed |= name->departure != NULL;
 	return name->departure;
 }
 

@@ -15,6 +15,7 @@ struct reach_context {
 	struct strings routes;
 	struct store *store;
 	struct table names; /* that skills in the record have had */
+	bool departed;	    /* the history of one has been looked into */
 };
 
 /* Reads the rules. Close the context even on failure, and do not move it. */

@@ -11,12 +11,12 @@ struct load_scope {
 	const struct settings *settings;
 	const char *harness, *cwd;
 	bool opened, unsure;
-	struct profiles profiles;
 	struct documents documents;
 	struct project project;
 	const char *top; /* of the work tree, or else the working directory */
 	struct strings roots;
 	struct strings bundled, added; /* roots, by their real paths */
+	struct strings user_roots, project_roots; /* of every profile */
 	struct file_patterns files;
 	struct file_patterns places; /* all of those, as spelled and as real */
 	struct strings nested;	     /* patterns, relative to `top` */
@@ -36,12 +36,13 @@ struct load_scope *scope_new(const struct settings *settings,
 
 void scope_free(struct load_scope *s)
 {
-	profiles_release(&s->profiles);
 	project_release(&s->project);
 	documents_release(&s->documents);
 	strings_release(&s->roots);
 	strings_release(&s->bundled);
 	strings_release(&s->added);
+	strings_release(&s->user_roots);
+	strings_release(&s->project_roots);
 	file_patterns_release(&s->files);
 	file_patterns_release(&s->places);
 	strings_release(&s->nested);
@@ -133,27 +134,29 @@ static bool is_passed_over(const struct harness_config *h, const char *path)
 	       file_stat(path, &st) == 0;
 }
 
-static void scope_open(struct load_scope *s)
+static void read_added_roots(struct load_scope *s,
+			     const struct profiles *profiles)
 {
-	const struct profile *p = NULL;
-	struct harness_config h;
-
-	s->opened = true;
-	if (profiles_load(&s->profiles, s->settings->rules_dir) == 0)
-		p = profile_named(&s->profiles, s->harness);
-	else
-		free(error_take_message());
-	s->unsure = !p || !p->loading.known;
-	if (s->unsure)
-		return;
-	project_init(&s->project, s->cwd, FOR_SESSION, &s->documents);
-	s->top = s->project.top < s->project.dirs.n
-			 ? s->project.dirs.v[s->project.top]
-			 : s->cwd;
 	EACH (root, s->settings->roots)
 		PUSH(s->added, path_real(*root));
 	if (s->settings->hosted_root)
 		PUSH(s->added, path_real(s->settings->hosted_root));
+	EACH (p, *profiles) {
+		EACH (root, p->roots)
+			strings_add(&s->user_roots, *root);
+		EACH (root, p->project_roots)
+			strings_add(&s->project_roots, *root);
+	}
+}
+
+static void read_places(struct load_scope *s, const struct profile *p)
+{
+	struct harness_config h;
+
+	project_init(&s->project, s->cwd, FOR_SESSION, &s->documents);
+	s->top = s->project.top < s->project.dirs.n
+			 ? s->project.dirs.v[s->project.top]
+			 : s->cwd;
 	harness_config_init(&h, &s->project, p);
 	/* Settings that cannot be read may switch anything on. */
 	EACH (root, h.roots)
@@ -172,6 +175,33 @@ static void scope_open(struct load_scope *s)
 		file_patterns_add(&s->files, pattern->kind, pattern->path);
 	}
 	harness_config_release(&h);
+	documents_release(&s->documents);
+}
+
+void scope_open(struct load_scope *s)
+{
+	const struct profile *p = NULL;
+	struct profiles profiles;
+
+	if (s->opened)
+		return;
+	s->opened = true;
+	if (profiles_load(&profiles, s->settings->rules_dir) == 0)
+		p = profile_named(&profiles, s->harness);
+	else
+		free(error_take_message());
+	s->unsure = !p || !p->loading.known;
+	if (!s->unsure) {
+		read_added_roots(s, &profiles);
+		read_places(s, p);
+	}
+	profiles_release(&profiles);
+}
+
+void scope_forget_walk(struct load_scope *s)
+{
+	s->walked = false;
+	table_release(&s->reached, NULL);
 }
 
 /* Is the name a path, with dashes for all but its letters and digits? */
@@ -237,16 +267,14 @@ static bool is_in_added_root(const struct load_scope *s, const char *path)
 		added |= is_below(path, *root);
 	if (!added)
 		return false;
-	EACH (p, s->profiles) {
-		EACH (root, p->roots) {
-			char *real = path_real(*root);
+	EACH (root, s->user_roots) {
+		char *real = path_real(*root);
 
-			added = added && !is_below(path, real);
-			free(real);
-		}
-		EACH (root, p->project_roots)
-			added = added && !strstr(path, *root);
+		added = added && !is_below(path, real);
+		free(real);
 	}
+	EACH (root, s->project_roots)
+		added = added && !strstr(path, *root);
 	return added;
 }
 
@@ -287,8 +315,7 @@ static void walk_places(struct load_scope *s)
 /* Goes by the path alone, so the item need not be there. */
 static bool is_in_place(struct load_scope *s, const char *path)
 {
-	if (!s->opened)
-		scope_open(s);
+	scope_open(s);
 	if (s->unsure)
 		return true;
 	EACH (place, s->places)
@@ -335,8 +362,7 @@ bool scope_has(struct load_scope *s, const struct version *v)
 
 bool scope_is_bundled(struct load_scope *s, const char *path)
 {
-	if (!s->opened)
-		scope_open(s);
+	scope_open(s);
 	EACH (root, s->bundled)
 		if (path_below(path, *root))
 			return true;

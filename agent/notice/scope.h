@@ -15,6 +15,12 @@ struct load_scope *scope_new(const struct settings *settings,
 			     const char *harness, const char *cwd);
 void scope_free(struct load_scope *s);
 
+/* Reads the harness's settings now, if that has not been done. */
+void scope_open(struct load_scope *s);
+
+/* Where links and imports lead is looked up again when it is next needed. */
+void scope_forget_walk(struct load_scope *s);
+
 /*
  * Each says yes when it is unsure. The item may be gone. One in another
  * worktree of the repository does not load, and one in a subfolder of this

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "agent/notice/json_memo.h"
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
@@ -30,12 +31,9 @@ struct digest_text shown_key(const char *what)
 
 static json_object *read_state(const char *path)
 {
-	struct buf text = { 0 };
-	json_object *state;
+	static struct json_memo memo;
+	json_object *state = json_memo_read(&memo, path, 2 * MIB);
 
-	file_read(path, &text, 2 * MIB);
-	state = json_parse(buf_span(&text), NULL);
-	buf_release(&text);
 	return state ? state : json_object_new_object();
 }
 

@@ -183,12 +183,13 @@ void roots_keep(struct store *s, const struct strings *roots)
 	strings_release(&stored);
 }
 
+/* The time is kept to the hour, so that most hooks wait for no commit. */
 void project_put(struct store *s, const char *path)
 {
 	sql_run(s,
 		"INSERT INTO project VALUES (?1, ?2) "
-		"ON CONFLICT DO UPDATE SET seen = ?2",
-		TEXT(path), INT(clock_now()));
+		"ON CONFLICT DO UPDATE SET seen = ?2 WHERE abs(seen - ?2) > ?3",
+		TEXT(path), INT(clock_now()), INT(HOUR));
 }
 
 bool project_known(struct store *s, const char *path)

@@ -97,3 +97,94 @@ bool file_dep_is_current(const struct file_dep *dep)
 	take_stamp(&now);
 	return now.stamp == dep->stamp;
 }
+
+static bool is_absent(char *path)
+{
+	struct file_dep dep = { path, ENOENT, DEPENDS_ON_NAME, false };
+
+	return file_dep_is_current(&dep);
+}
+
+static void add_single(struct dep_set *set, struct file_dep dep)
+{
+	EACH (known, set->single.list)
+		if (dep.kind == DEPENDS_ON_REAL && known->kind == dep.kind &&
+		    known->stamp == dep.stamp && str_eq(known->path, dep.path))
+			return;
+	dep.path = xstrdup(dep.path);
+	PUSH(set->single.list, dep);
+}
+
+static struct dep_folder *folder_at(struct dep_set *set, const char *path)
+{
+	EACH (folder, set->folders)
+		if (str_eq(folder->listing.path, path))
+			return folder;
+	PUSH(set->folders,
+	     (struct dep_folder){ .listing = { .path = xstrdup(path),
+					       .kind = DEPENDS_ON_CONTENT } });
+	return &set->folders.v[set->folders.n - 1];
+}
+
+void dep_set_add(struct dep_set *set, const struct file_dep *dep)
+{
+	struct file_dep dir = { xstrdup(dep->path), .kind = DEPENDS_ON_REAL };
+	bool may_be_absent = dep->stamp == ENOENT || dep->kind == dir.kind;
+	char *absent = NULL;
+	struct stat st;
+
+	/* A ".." could lead back out of what is absent. */
+	if (may_be_absent && *dir.path == '/' && !strstr(dir.path, "/.."))
+		while (dir.path[1] && is_absent(dir.path)) {
+			str_set(&absent, dir.path);
+			path_up(dir.path);
+		}
+	if (absent && dep->kind == dir.kind)
+		take_stamp(&dir);
+	if (absent && stat(dir.path, &st) == 0 && file_dep_is_current(dep)) {
+		strings_add_once(&folder_at(set, dir.path)->absent, absent);
+		if (dep->kind == dir.kind)
+			add_single(set, dir);
+	} else {
+		add_single(set, *dep);
+	}
+	free(absent);
+	free(dir.path);
+}
+
+void dep_set_release(struct dep_set *set)
+{
+	file_deps_release(&set->single);
+	EACH (folder, set->folders) {
+		free(folder->listing.path);
+		strings_release(&folder->absent);
+	}
+	free(set->folders.v);
+	*set = (struct dep_set){ 0 };
+}
+
+static bool lacks_names(struct dep_folder *f)
+{
+	uint64_t before = f->listing.stamp;
+	bool settled = take_stamp(&f->listing);
+
+	if (f->trusted && f->listing.stamp == before)
+		return true;
+	f->trusted = false;
+	EACH (path, f->absent)
+		if (!is_absent(*path))
+			return false;
+	f->trusted = settled;
+	return true;
+}
+
+bool dep_set_is_current(struct dep_set *set)
+{
+	EACH (dep, set->single.list)
+		if (!file_dep_is_current(dep))
+			return false;
+	EACH (folder, set->folders)
+		if (!lacks_names(folder))
+			return false;
+	return true;
+}

@@ -7,6 +7,7 @@
 #ifndef BASE_FILE_DEPS_H
 #define BASE_FILE_DEPS_H
 
+#include "scanner/base/buf.h"
 #include "scanner/base/table.h"
 
 enum dep_kind {
@@ -40,5 +41,27 @@ void file_deps_note(const char *path, enum dep_kind kind);
 
 /* Does the path still have the stamp that was noted? */
 bool file_dep_is_current(const struct file_dep *dep);
+
+/* A folder that lacks some names. */
+struct dep_folder {
+	struct file_dep listing;
+	bool trusted; /* while `listing` is current, the names are absent */
+	struct strings absent; /* paths */
+};
+
+/*
+ * Deps that are checked often. Most are of files that do not exist, and those
+ * cost one system call for each folder. All zeros is empty.
+ */
+struct dep_set {
+	struct file_deps single;
+	VEC(struct dep_folder) folders;
+};
+
+void dep_set_add(struct dep_set *set, const struct file_dep *dep);
+void dep_set_release(struct dep_set *set);
+
+/* If true, all its deps are current. If false, they still may be. */
+bool dep_set_is_current(struct dep_set *set);
 
 #endif

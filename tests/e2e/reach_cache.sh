@@ -153,3 +153,42 @@ test_the_answer_outlasts_a_rescan() {
 	expect "$(findings)" 'DARK one'
 	expect $(($(bytes_read) - before < BALLAST)) 1
 }
+
+# The very next answer comes from memory.
+expect_ready() {
+	local before
+	before=$(bytes_read)
+	expect "$(findings)" "$1"
+	(($(bytes_read) - before < BALLAST)) || fail 'the answer was worked out afresh'
+}
+
+test_the_answer_is_ready_after_a_change() {
+	local before
+	make_skill "$CLAUDE/one"
+	make_skill "$ROOT/two"
+	route_to one
+	begin
+	expect_kept ''
+	route_to two
+	run 0 sync
+	expect_ready 'DARK two'
+	before=$(bytes_read)
+	make_skill "$CLAUDE/two"
+	until (($(bytes_read) - before >= BALLAST)); do sleep 0.02; done
+	expect "$(findings)" ''
+}
+
+test_a_new_version_of_a_memory_leaves_the_routes_alone() {
+	local memory=~/.claude/projects/-app/memory before
+	make_skill "$ROOT/two"
+	route_to two
+	mkdir -p "$memory"
+	echo one >"$memory/MEMORY.md"
+	begin
+	expect_kept 'DARK two'
+	before=$(bytes_read)
+	echo two >>"$memory/MEMORY.md"
+	settle
+	expect "$(findings)" 'DARK two'
+	(($(bytes_read) - before < BALLAST)) || fail 'the routes were worked out afresh'
+}

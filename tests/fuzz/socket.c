@@ -23,7 +23,7 @@ static void start(void)
 {
 	REQUIRE(settings_load(&settings) == 0);
 	REQUIRE(store_lock(settings.state_dir) >= 0);
-	REQUIRE(control_open(&control, &engine, settings.state_dir) == 0);
+	REQUIRE(control_open(&control, &engine, &settings) == 0);
 	REQUIRE(engine_open(&engine, &settings, false) == 0);
 	REQUIRE(engine_finish(&engine) == 0);
 }
