@@ -194,6 +194,25 @@ edit() {
 	next_tick
 }
 
+# usage: replace FILE OLD NEW
+# Claude Code replaces a string with its Edit tool.
+replace() {
+	local text
+	text=$(<"$1")
+	call Edit '"file_path":%s,"old_string":%s,"new_string":%s' "$@"
+	printf '%s\n' "${text/"$2"/"$3"}" >"$1"
+	result 'The file has been updated successfully.'
+	next_tick
+}
+
+# usage: read_file FILE
+# Claude Code reads it with its Read tool.
+read_file() {
+	call Read '"file_path":%s' "$1"
+	result "$(<"$1")"
+	next_tick
+}
+
 # usage: by_hand COMMAND
 by_hand() {
 	next_tick

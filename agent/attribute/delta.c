@@ -1,6 +1,8 @@
 #include "agent/attribute/delta.h"
 
+#include "agent/store/blob.h"
 #include "scanner/base/path.h"
+#include "scanner/text/fingerprint.h"
 #include "scanner/tree/target.h"
 
 static void add_path(struct delta *d, const struct recorder *r,
@@ -133,6 +135,27 @@ void delta_read_lines(struct delta *d, struct recorder *r)
 	}
 	query_finish(&d->query);
 	d->lines_read = true;
+}
+
+uint8_t *delta_probe_previous(const struct delta *d, struct recorder *r)
+{
+	struct buf text = { 0 }, content = { 0 };
+	struct version_files before = { 0 };
+	uint8_t *hits;
+
+	if (d->previous.skill)
+		version_read_files(r->store, &d->previous, &before);
+	EACH (f, before.tree)
+		if (tree_has_content(f) &&
+		    text.n + (size_t)f->size <= ADDED_TEXT_MAX &&
+		    !blob_read(r->store, &f->hash, &content))
+			buf_add(&text, buf_span(&content));
+	fingerprint_make(&content, &r->hasher, buf_span(&text), span_of(""));
+	hits = query_probe(&d->query, buf_span(&content));
+	version_files_release(&before);
+	buf_release(&text);
+	buf_release(&content);
+	return hits;
 }
 
 void delta_release(struct delta *d)

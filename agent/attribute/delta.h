@@ -50,6 +50,9 @@ int delta_load(struct delta *d, struct recorder *r, int64_t seq);
 void delta_read_lines(struct delta *d, struct recorder *r); /* idempotent */
 void delta_release(struct delta *d);
 
+/* As query_probe(), in the text of the previous version. */
+uint8_t *delta_probe_previous(const struct delta *d, struct recorder *r);
+
 /* Is this the skill's first version? */
 bool delta_is_new(const struct delta *d);
 

@@ -71,7 +71,7 @@ static void assign_file(struct ledger *l, struct authorship *a,
 	size_t first = l->rows.n, from = l->matched.n;
 	const struct ledger_row *row;
 	struct call_write *call_write;
-	bool complete;
+	bool complete, spelled = false;
 
 	ledger_rows_on_path(r->store, c->path, &l->rows);
 	explained_amend_ledger_rows(r->explained, &l->rows);
@@ -88,14 +88,24 @@ static void assign_file(struct ledger *l, struct authorship *a,
 					   .arrived = row->arrived };
 	PUSH(l->call_writes, call_write);
 	authorship_read_lines(a, r, d);
+	/* If the transcript shows what the session added, that is all. */
+	for (size_t i = c->lines ? c->lines->first : 0;
+	     c->lines && i < c->lines->end; i++)
+		spelled |=
+			a->lines[i].call_write &&
+			has_session(l, from, a->lines[i].call_write->session);
 	for (size_t i = c->lines ? c->lines->first : 0;
 	     c->lines && i < c->lines->end; i++) {
 		const struct call_write *call = a->lines[i].call_write;
 
 		if (!call || (complete && !has_session(l, from, call->session)))
-			a->lines[i] =
-				(struct line_author){ .call_write = call_write,
-						      .doubtful = !complete };
+			a->lines[i] = (struct line_author){
+				.call_write = call_write,
+				.doubtful = !complete,
+				.older = !complete &&
+					 d->version.change == CHANGE_FOUND &&
+					 spelled
+			};
 	}
 }
 

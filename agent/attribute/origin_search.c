@@ -501,6 +501,9 @@ static bool may_be_origin(void *context, size_t line, size_t source)
 		om->authors->lines ? om->authors->lines[line].call_write : NULL;
 	int64_t written = d->after.map.v[d->lines.v[line].file].written;
 
+	if (om->authors->lines && !authorship_call(om->authors, line) &&
+	    text->time >= authorship_written_by(om->authors, d, line))
+		return false;
 	return om->q->open[line] &&
 	       !(call_write && call_write->session == text->session) &&
 	       is_earlier(om->q, text, written ? written : d->version.written);

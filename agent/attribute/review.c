@@ -5,6 +5,7 @@
 #include "agent/attribute/explained.h"
 #include "agent/attribute/known.h"
 #include "agent/attribute/ledger.h"
+#include "agent/attribute/line_writers.h"
 #include "agent/attribute/origin_search.h"
 #include "agent/attribute/process_session.h"
 #include "agent/attribute/session_origins.h"
@@ -48,6 +49,15 @@ static void cite_pipes(struct review *rv, size_t line)
 static bool has_expired(struct store *s, const struct writer *w, int64_t seq)
 {
 	return w->harness && !session_is_complete(s, w, seq);
+}
+
+static bool some_writer_has_expired(struct store *s,
+				    const struct attribution *a, int64_t seq)
+{
+	EACH (w, a->cowriters)
+		if (has_expired(s, w, seq))
+			return true;
+	return has_expired(s, &a->writer, seq);
 }
 
 /* Moves a source into `a`, unless it is there. Returns its index. */
@@ -99,10 +109,8 @@ static void keep_origins(struct store *s, const struct version *v, bool hidden,
 	}
 	if (hidden)
 		a->limits |= old.limits & (LIMIT_LOOKUPS | LIMIT_ADDED_TEXT);
-	if (has_expired(s, &old.writer, seq)) {
-		writer_release(&a->writer);
-		a->writer = old.writer;
-		old.writer = (struct writer){ 0 };
+	if (some_writer_has_expired(s, &old, seq)) {
+		attribution_move_writers(a, &old);
 		a->unlisted = MAX(a->unlisted, old.unlisted);
 		a->partial |= old.partial;
 		a->limits |= old.limits;
@@ -194,6 +202,7 @@ static void cite_authors(struct review *rv)
 	ledger_describe(&rv->ledger, a);
 	background_describe(&rv->authors, &a->writer);
 	a->writer.recovered = recovered && a->writer.harness;
+	line_writers_name(&rv->citer, &rv->authors);
 	a->brought_by.recovered = recovered;
 	EACH (source, a->sources)
 		source->reader.recovered = recovered && source->reader.harness;

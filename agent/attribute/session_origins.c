@@ -1,6 +1,6 @@
 #include "agent/attribute/session_origins.h"
 
-#include "agent/store/blob.h"
+#include "agent/attribute/own_text.h"
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
@@ -15,7 +15,7 @@ struct citing {
 	struct ledger *ledger;
 	struct citer *citer;
 	int64_t session;
-	uint8_t *own; /* the phrases that the skill had before */
+	struct own_text own;
 	VEC(const struct source *) read; /* its sources from before the write */
 	VEC(struct match_source) texts;	 /* one for each of `read` */
 	struct call_writes literal;
@@ -70,7 +70,7 @@ static void find_literal_calls(struct citing *ct)
 static bool may_be_origin(void *context, size_t line, size_t source)
 {
 	const struct citing *ct = context;
-	const struct call_write *c = ct->authors->lines[line].call_write;
+	const struct call_write *c = authorship_call(ct->authors, line);
 	const struct source *s = ct->read.v[source];
 	/*
 	 * A tool or a file may only repeat what the model wrote. A skill is a
@@ -82,35 +82,6 @@ static bool may_be_origin(void *context, size_t line, size_t source)
 	return c && c->session == ct->session && read_before(s, c) &&
 	       (!ct->first_literal[line] || !may_echo ||
 		read_before(s, ct->first_literal[line]));
-}
-
-/* Which phrases of the added lines the skill's previous version had. */
-static const uint8_t *own_phrases(struct citing *ct)
-{
-	struct buf text = { 0 }, content = { 0 };
-	struct version_files before = { 0 };
-
-	if (ct->own)
-		return ct->own;
-	if (ct->delta->previous.skill)
-		version_read_files(ct->r->store, &ct->delta->previous, &before);
-	EACH (f, before.tree)
-		if (tree_has_content(f) &&
-		    text.n + (size_t)f->size <= ADDED_TEXT_MAX &&
-		    !blob_read(ct->r->store, &f->hash, &content))
-			buf_add(&text, buf_span(&content));
-	fingerprint_make(&content, &ct->r->hasher, buf_span(&text),
-			 span_of(""));
-	ct->own = query_probe(&ct->delta->query, buf_span(&content));
-	/* An anchor is new unless the skill had all of it. */
-	EACH (anchor, ct->delta->query.anchors)
-		if (!query_has_all(&ct->delta->query, *anchor, ct->own))
-			memset(ct->own + anchor->first, 0,
-			       anchor->end - anchor->first);
-	version_files_release(&before);
-	buf_release(&text);
-	buf_release(&content);
-	return ct->own;
 }
 
 /* Fills in ct->read and ct->texts with what was read before the call `last`. */
@@ -137,13 +108,7 @@ static void add_sources(struct citing *ct, const struct sources *sources,
 		m = match_source_of(query, buf_span(&fingerprint));
 		m.kind = s->place.kind;
 		m.place = place;
-		/* The output of git diff or grep -r may be the skill itself. */
-		if (s->mixed || s->place.kind == SOURCE_TOOL) {
-			const uint8_t *own = own_phrases(ct);
-
-			for (size_t i = 0; i < query->words.n; i++)
-				m.hits[i] &= (uint8_t)~own[i];
-		}
+		own_text_mask(&ct->own, s, m.hits);
 		PUSH(ct->read, s);
 		PUSH(ct->texts, m);
 	}
@@ -181,6 +146,7 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 
 	sources_get(ct->r->store, ct->session, &sources);
 	ledger_add_sources(ct->ledger, ct->r->store, ct->session, &sources);
+	own_text_find(&ct->own, citer, authors, ct->session, &sources);
 	add_sources(ct, &sources, last);
 	find_literal_calls(ct);
 	match_lines(&matches, MATCH_SESSION, &ct->delta->query, ct->texts.v,
@@ -224,7 +190,7 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 		free(m->hits);
 	free(ct->texts.v);
 	free(ct->read.v);
-	free(ct->own);
+	own_text_release(&ct->own);
 	free(matches.v);
 	free(ct->first_literal);
 	call_writes_release(&ct->literal);

@@ -1,5 +1,6 @@
 #include "agent/attribute/writer.h"
 
+#include "agent/attribute/edits.h"
 #include "agent/attribute/explained.h"
 #include "agent/attribute/timing.h"
 #include "scanner/match/match.h"
@@ -20,6 +21,7 @@ struct candidate {
 	bool chosen;   /* it has a part in the version */
 	/* For the current file: */
 	struct timing timing;
+	struct call_edit edit;
 	bool shares; /* its text has a part of some added line */
 };
 
@@ -30,20 +32,43 @@ struct finder {
 	struct authorship *a;
 	VEC(struct candidate) all;
 	VEC(struct candidate *) here; /* those on the current file */
+	struct readings readings;
 };
 
 void authorship_read_lines(struct authorship *a, struct recorder *r,
 			   struct delta *d)
 {
 	delta_read_lines(d, r);
-	if (!a->lines)
-		a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
+	if (a->lines)
+		return;
+	a->lines = xcalloc(d->lines.n, sizeof(*a->lines));
+	a->had = xcalloc(d->lines.n, sizeof(*a->had));
+	for (size_t i = 0; i < d->lines.n; i++)
+		a->had[i] = NEVER;
+	a->began = NEVER;
+}
+
+const struct call_write *authorship_call(const struct authorship *a,
+					 size_t line)
+{
+	return a->lines && !a->lines[line].older ? a->lines[line].call_write
+						 : NULL;
+}
+
+/* An edit hides when a file's old lines were written. */
+int64_t authorship_written_by(const struct authorship *a, const struct delta *d,
+			      size_t line)
+{
+	if (d->version.change != CHANGE_FOUND || a->had[line] == NEVER)
+		return a->had[line];
+	return MIN(a->had[line], a->began);
 }
 
 void authorship_release(struct authorship *a)
 {
 	call_writes_release(&a->call_writes);
 	free(a->lines);
+	free(a->had);
 	free(a->pipes.v);
 }
 
@@ -158,6 +183,43 @@ static bool goes_before(const struct candidate *a, const struct candidate *b)
 	return a->write->started < b->write->started;
 }
 
+static bool is_found(const struct finder *f)
+{
+	return f->d->version.change == CHANGE_FOUND;
+}
+
+/*
+ * May the call have written a line that its hunks do not show? Only if one of
+ * theirs is unaccounted for, and the file did not have this one before.
+ */
+static bool may_have_more(const struct finder *f, const struct candidate *cand,
+			  size_t line)
+{
+	const struct call_edit *e = &cand->edit;
+
+	return f->a->had[line] >= cand->write->started &&
+	       (!e->has_hunks || e->missing || e->part_missing);
+}
+
+/* Gives the call a line that its hunks do not show. */
+static void give_line(struct finder *f, struct candidate *cand, size_t line)
+{
+	f->a->lines[line].call_write = cand->write;
+	candidate_choose(f, cand);
+	/* Among old lines, many may be like the one that is missing. */
+	if (is_found(f) && cand->edit.missing)
+		cand->edit.missing--;
+	else if (is_found(f))
+		cand->edit.part_missing = false;
+}
+
+/* May the call's own text explain lines of the current file? */
+static bool text_counts(const struct candidate *cand)
+{
+	return (!cand->path->above || is_vague(cand)) &&
+	       (cand->timing.text_counts || cand->timing.grade);
+}
+
 /* The call that has the line in its own text, or NULL. */
 static struct candidate *find_literal(struct finder *f, size_t line)
 {
@@ -169,9 +231,8 @@ static struct candidate *find_literal(struct finder *f, size_t line)
 		struct share share;
 		size_t percent;
 
-		if (!cand->write->fingerprint ||
-		    (cand->path->above && !is_vague(cand)) ||
-		    (!cand->timing.text_counts && !cand->timing.grade))
+		if (!cand->write->fingerprint || !text_counts(cand) ||
+		    !may_have_more(f, cand, line))
 			continue;
 		share = candidate_share(f, cand, line);
 		cand->shares |= candidate_has_part(cand, share);
@@ -180,6 +241,8 @@ static struct candidate *find_literal(struct finder *f, size_t line)
 		/* A word of a URL or a path may be a heading, by chance. */
 		if (!(cand->write->flags & CALL_WRITE_LITERAL) &&
 		    share.phrases < 2)
+			continue;
+		if (is_found(f) && cand->edit.has_hunks && !share.phrases)
 			continue;
 		if (percent < match_rules[MATCH_CALL].share &&
 		    (!cand->timing.grade || !share.phrases || is_vague(cand)))
@@ -200,8 +263,11 @@ static bool could_write(const struct candidate *cand, bool has_words)
 
 	if (is_vague(cand) || (has_words && (c->flags & CALL_WRITE_TEXTLESS)))
 		return false;
-	if (cand->shares)
+	if (cand->shares || (cand->edit.part_missing && c->ended != NEVER))
 		return true;
+	if (has_words && cand->edit.has_hunks && !cand->edit.missing &&
+	    c->fingerprint)
+		return false;
 	if (!(c->flags & CALL_WRITE_LITERAL))
 		return !cand->timing.late || !has_words || c->from.n;
 	/* A call with no result yet may be waiting for approval. */
@@ -244,14 +310,25 @@ static bool is_opaque(const struct candidate *cand)
 		 (CALL_WRITE_LITERAL | CALL_WRITE_TEXTLESS));
 }
 
+/* Does the call write back what it read from the skill, as a filter does? */
+static bool is_filter(const struct finder *f, const struct call_write *c)
+{
+	return c->from.n == 1 && c->from.v->skill_file &&
+	       c->target == recorder_path_key(f->r, c->from.v->skill_file);
+}
+
+static bool makes_file(const struct finder *f, const struct call_write *c)
+{
+	return (c->flags & CALL_WRITE_REPLACES) && !is_filter(f, c);
+}
+
 /* When the last call that replaced the current file's content began, or 0. */
 static int64_t last_replaced(const struct finder *f)
 {
 	int64_t time = 0;
 
 	EACH (cand, f->here)
-		if ((*cand)->timing.grade &&
-		    ((*cand)->write->flags & CALL_WRITE_REPLACES))
+		if ((*cand)->timing.grade && makes_file(f, (*cand)->write))
 			time = MAX(time, (*cand)->write->started);
 	return time;
 }
@@ -260,6 +337,13 @@ static bool only_appends(const struct call_write *c)
 {
 	return c->from.n && c->scope == SCOPE_PATH &&
 	       !(c->flags & CALL_WRITE_REPLACES);
+}
+
+/* Did the call only move a file here that is not known to be a download? */
+static bool is_move(const struct call_write *c)
+{
+	return (c->flags & CALL_WRITE_MOVES) && c->from.n &&
+	       c->from.v->kind == SOURCE_FILE;
 }
 
 /*
@@ -313,9 +397,8 @@ static struct line_author
 indirect_author(struct finder *f, struct candidate *running, bool at_end)
 {
 	struct line_author author = { .first_pipe = f->a->pipes.n };
-	bool saw_creation =
-		f->d->version.change != CHANGE_FOUND || last_replaced(f);
-	bool replaced = false, others_appended = false, loose;
+	bool saw_creation = !is_found(f);
+	bool replaced = false, others_appended = false, composed = false, loose;
 	size_t origins = 0;
 
 	EACH (it, f->here) {
@@ -330,17 +413,22 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 		if (c->session != running->write->session ||
 		    (!cand->timing.grade && !cand->chosen))
 			continue;
-		saw_creation |= (c->flags & (CALL_WRITE_REPLACES |
-					     CALL_WRITE_DECLARED)) != 0;
+		saw_creation |=
+			makes_file(f, c) || (c->flags & CALL_WRITE_DECLARED);
 		saw_creation |= c->scope == SCOPE_TREE && c->from.n &&
 				cand->timing.grade == TIMING_COVERS;
 		replaced |= (c->flags & CALL_WRITE_REPLACES) != 0;
 		if ((c->flags & CALL_WRITE_LITERAL) ||
+		    (cand->edit.has_hunks && !cand->edit.missing &&
+		     !cand->edit.part_missing) ||
 		    (cand != running && !alongside) ||
 		    (!at_end && only_appends(c)))
 			continue;
 		candidate_choose(f, cand);
-		author.call_write = running->write;
+		if (!author.call_write ||
+		    c->started > author.call_write->started)
+			author.call_write = c;
+		composed |= !is_move(c);
 		/* Others may have appended earlier, since the last scan. */
 		others_appended |= only_appends(c) &&
 				   c->started - f->d->version.since > MINUTE;
@@ -351,6 +439,7 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 			PUSH(f->a->pipes, c);
 	}
 	author.doubtful = !saw_creation;
+	author.older = delta_is_new(f->d) && !composed;
 	author.end_pipe = saw_creation ? f->a->pipes.n : author.first_pipe;
 	/* In a folder above the skill, anyone may have been editing. */
 	loose = (running->write->flags & CALL_WRITE_GUESS) ||
@@ -360,6 +449,31 @@ indirect_author(struct finder *f, struct candidate *running, bool at_end)
 	author.pipe_is_sure =
 		origins == 1 && (replaced || !others_appended) && !loose;
 	return author;
+}
+
+/* Is a line that is in no call's text still the work of the literal call? */
+static bool is_implied(struct finder *f, struct candidate *cand, size_t line)
+{
+	const struct delta_line *at = &f->d->lines.v[line];
+
+	if (f->a->had[line] < cand->write->started)
+		return false;
+	/* A harness may add to what the model spelled out. */
+	if (cand->edit.spelled && !cand->edit.informed &&
+	    cand->timing.grade == TIMING_COVERS &&
+	    (cand->write->flags & CALL_WRITE_LITERAL) &&
+	    makes_file(f, cand->write))
+		return true;
+	if (!may_have_more(f, cand, line) ||
+	    (is_found(f) && cand->edit.has_hunks))
+		return false;
+	if (cand->edit.part_missing &&
+	    (f->d->lines.n == 1 ||
+	     linemap_line(&f->d->after.map, at->file, at->line).change ==
+		     LINE_EDITED))
+		return true;
+	return candidate_has_part(cand, candidate_share(f, cand, line)) &&
+	       (!is_found(f) || cand->edit.informed);
 }
 
 /*
@@ -384,10 +498,12 @@ static void assign_indirect(struct finder *f, const struct delta_file *file,
 		if (!known[at_end])
 			author[at_end] = indirect_author(f, running, at_end);
 		known[at_end] = true;
-		if (author[at_end].call_write && !contested)
+		if (author[at_end].call_write && !contested &&
+		    !author[at_end].doubtful &&
+		    (f->a->had[i] >= running->write->started ||
+		     author[at_end].first_pipe < author[at_end].end_pipe))
 			*line = author[at_end];
-		else if (candidate_has_part(running,
-					    candidate_share(f, running, i)))
+		else if (is_implied(f, running, i))
 			*line = (struct line_author){
 				.call_write = running->write,
 				.doubtful = author[at_end].doubtful
@@ -408,7 +524,7 @@ static void assign_past(struct finder *f, const struct delta_file *file)
 	int64_t replaced = last_replaced(f);
 	int64_t below = NEVER; /* when the earliest line below was written */
 	struct line_author past = { .doubtful = true };
-	bool known = false;
+	bool known = false, informed = false;
 
 	for (size_t i = file->end; i-- > file->first;) {
 		struct line_author *line = &f->a->lines[i];
@@ -426,19 +542,61 @@ static void assign_past(struct finder *f, const struct delta_file *file)
 				const struct call_write *c = (*it)->write;
 
 				if (!is_opaque(*it) || !c->from.n ||
-				    c->ended == NEVER ||
+				    is_filter(f, c) || c->ended == NEVER ||
 				    c->started < replaced ||
 				    (only_appends(c) && c->started > below))
 					continue;
 				candidate_choose(f, *it);
-				past.call_write = c;
+				if (!past.call_write ||
+				    c->started < past.call_write->started) {
+					past.call_write = c;
+					informed = (*it)->edit.informed;
+				}
 				PUSH(f->a->pipes, c);
 			}
 			past.end_pipe = f->a->pipes.n;
 			known = true;
 		}
+		if (!past.call_write ||
+		    (only_appends(past.call_write) &&
+		     f->a->had[i] < past.call_write->started))
+			continue;
 		*line = past;
+		/* Unless the file had been read, only its end is surely new. */
+		line->older = is_move(past.call_write) ||
+			      (only_appends(past.call_write) && !informed &&
+			       i + 1 < file->end);
 	}
+}
+
+static void assign_edits(struct finder *f, const struct delta_file *file)
+{
+	VEC(struct call_edit *) edits = { 0 };
+
+	EACH (cand, f->here) {
+		(*cand)->edit = (struct call_edit){ .write = (*cand)->write };
+		if (text_counts(*cand))
+			PUSH(edits, &(*cand)->edit);
+	}
+	edits_assign(f->a, f->r, f->d, file, edits.v, edits.n, &f->readings);
+	EACH (cand, f->here)
+		if ((*cand)->edit.wrote) {
+			(*cand)->shares = true;
+			candidate_choose(f, *cand);
+		}
+	free(edits.v);
+}
+
+/* If a call made the last write, the lines that none added were there before.
+ */
+static void note_old_lines(struct finder *f, const struct delta_file *file,
+			   const struct candidate *running)
+{
+	for (size_t i = file->first; i < file->end; i++)
+		if (!authorship_call(f->a, i) &&
+		    query_words(&f->d->query, i) > 1)
+			f->a->had[i] =
+				MIN(f->a->had[i], running->write->started - 1);
 }
 
 static void assign_file(struct finder *f, const struct delta_file *file)
@@ -446,18 +604,16 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 	size_t with_words = 0, literal = 0;
 	struct candidate *running;
 
+	assign_edits(f, file);
 	for (size_t i = file->first; i < file->end; i++) {
-		struct candidate *cand = NULL;
+		struct candidate *cand;
 
-		if (delta_has_words(f->d, i)) {
-			with_words++;
-			cand = find_literal(f, i);
-		}
-		if (cand) {
-			candidate_choose(f, cand);
-			f->a->lines[i].call_write = cand->write;
-			literal++;
-		}
+		if (!delta_has_words(f->d, i))
+			continue;
+		with_words++;
+		if (!f->a->lines[i].call_write && (cand = find_literal(f, i)))
+			give_line(f, cand, i);
+		literal += f->a->lines[i].call_write != NULL;
 	}
 	running = find_running(f, with_words);
 	if (literal && literal == with_words)
@@ -466,8 +622,12 @@ static void assign_file(struct finder *f, const struct delta_file *file)
 		candidate_choose(f, running);
 	if (running)
 		assign_indirect(f, file, running, literal);
-	if (f->d->version.change == CHANGE_FOUND)
+	if (is_found(f))
 		assign_past(f, file);
+	EACH (cand, f->here)
+		if (is_found(f) && (*cand)->timing.grade >= TIMING_PROBABLE &&
+		    (*cand)->chosen)
+			note_old_lines(f, file, *cand);
 }
 
 /* The limits that may keep a call from being chosen for a file. */
@@ -555,4 +715,5 @@ void writer_find(struct authorship *a, struct recorder *r, struct delta *d)
 		free(cand->hits);
 	free(f.all.v);
 	free(f.here.v);
+	readings_release(&f.readings);
 }

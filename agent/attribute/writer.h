@@ -1,10 +1,10 @@
 /*
  * Decides which tool call wrote each added line.
  *
- * A call must name the path, and either have the line in its own text or have
- * been running at the time. Where two sessions fit equally well, neither is
- * blamed. A "pipe" is a call write that fills its path from other places, so
- * that the text was never in the session.
+ * A call must name the path, and either have the line in its hunks or its own
+ * text, or have been running at the time. Where two sessions fit equally well,
+ * neither is blamed. A "pipe" is a call write that fills its path from other
+ * places, so that the text was never in the session.
  */
 #ifndef ATTRIBUTE_WRITER_H
 #define ATTRIBUTE_WRITER_H
@@ -15,6 +15,8 @@
 struct line_author {
 	const struct call_write *call_write; /* NULL if no call wrote it */
 	bool doubtful; /* the line may be older than the call */
+	bool exact;    /* the call's hunks tell its new lines from the old */
+	bool older;    /* most likely it is, and the call at most moved it */
 	/* The calls that may have piped the line in: a range of `pipes`. */
 	size_t first_pipe, end_pipe;
 	bool pipe_is_sure; /* only one place can have supplied the line */
@@ -24,6 +26,9 @@ struct authorship {
 	struct call_writes call_writes; /* all that were considered */
 	const struct call_write *last;	/* the writer's, or NULL if unknown */
 	struct line_author *lines;	/* one for each added line, or NULL */
+	/* For each of those, a time when its file had it; or NEVER. */
+	int64_t *had;
+	int64_t began; /* the first reading by the sessions that were at work */
 	VEC(const struct call_write *) pipes;
 	unsigned limits; /* that kept some call from being considered */
 };
@@ -34,6 +39,17 @@ void writer_find(struct authorship *a, struct recorder *r, struct delta *d);
 /* Reads the delta's lines and allocates a->lines, unless that has been done. */
 void authorship_read_lines(struct authorship *a, struct recorder *r,
 			   struct delta *d);
+
+/* The call that added the line, or NULL. `a` may be without lines. */
+const struct call_write *authorship_call(const struct authorship *a,
+					 size_t line);
+
+/*
+ * The time by which a line that no call added is taken to have been written,
+ * where that is earlier than its file's last write; or else NEVER.
+ */
+int64_t authorship_written_by(const struct authorship *a, const struct delta *d,
+			      size_t line);
 
 /* The limits that may have changed the result. Call it once `a` is final. */
 unsigned authorship_limits(const struct authorship *a, const struct delta *d);

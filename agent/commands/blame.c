@@ -109,6 +109,68 @@ static int oldest_first(const void *pa, const void *pb)
 				      : COMPARE(a->seq, b->seq);
 }
 
+/* The most ranges of lines that are listed for one writer. */
+#define RANGES_MAX 6
+
+static bool is_by(const struct blamed_line *line,
+		  const struct version_view *view, const struct writer *w)
+{
+	return line->written == view && line->writer == w && !line->brought;
+}
+
+/* Adds the lines that are by one of the version's writers, as in "5-7, 12". */
+static void format_lines(struct buf *out, const struct blame *b,
+			 const struct version_view *view,
+			 const struct writer *w)
+{
+	size_t ranges = 0;
+
+	for (size_t i = 0, end; i < b->lines.n; i = end + 1) {
+		for (end = i;
+		     end < b->lines.n && is_by(&b->lines.v[end], view, w);)
+			end++;
+		if (end == i)
+			continue;
+		if (ranges++ == RANGES_MAX) {
+			buf_adds(out, ", ...");
+			break;
+		}
+		buf_addf(out, ranges > 1 ? ", %zu" : "%zu", i + 1);
+		if (end > i + 1)
+			buf_addf(out, "-%zu", end);
+	}
+}
+
+/* If not all of a version's lines are its writer's, says whose they are. */
+static void rows_writers(struct grid *g, const struct blame *b,
+			 const struct version_view *view)
+{
+	VEC(const struct writer *) writers = { 0 };
+	struct buf text = { 0 };
+
+	EACH (line, b->lines) {
+		bool listed = line->written != view || line->brought;
+
+		EACH (w, writers)
+			listed |= *w == line->writer;
+		if (!listed)
+			PUSH(writers, line->writer);
+	}
+	if (writers.n == 1 && writers.v[0] == &view->attribution.writer)
+		writers.n = 0;
+	EACH (w, writers) {
+		for (int i = 0; i < 3; i++)
+			grid_text(g, PLAIN, span_of(""));
+		buf_adds(&text, "  ");
+		format_writer(&text, *w);
+		buf_adds(&text, ": ");
+		format_lines(&text, b, view, *w);
+		grid_buf(g, (*w)->harness ? CYAN : DIM, &text);
+		grid_end_row(g);
+	}
+	free(writers.v);
+}
+
 /* Who wrote a version that some line names, and when and where. */
 static void row_version(struct grid *g, const struct blame_result *r,
 			const struct version_view *view)
@@ -129,6 +191,7 @@ static void row_version(struct grid *g, const struct blame_result *r,
 	}
 	grid_buf(g, a->writer.harness || commit.id ? CYAN : DIM, &text);
 	grid_end_row(g);
+	rows_writers(g, &r->blame, view);
 	commit_release(&commit);
 }
 
@@ -179,7 +242,6 @@ static void encode_explanation(json_object *o, struct explainer *e,
 
 static void encode(json_object *o, const struct blame_result *r)
 {
-	static const struct writer nobody;
 	const struct blame *b = &r->blame;
 	json_object *lines;
 	bool partial = false;
@@ -194,8 +256,7 @@ static void encode(json_object *o, const struct blame_result *r)
 		json_set_int(item, "line", line - b->lines.v + 1);
 		json_set(item, "text", json_string(line->text));
 		json_set_int(item, "version", line->written->version.number);
-		writer_encode(json_set_object(item, "writer"),
-			      line->brought ? &nobody : &a->writer);
+		writer_encode(json_set_object(item, "writer"), line->writer);
 		brought_by_describe(item,
 				    line->brought ? &a->brought_by : NULL);
 		commit_describe(item, line->commit);

@@ -78,7 +78,7 @@ static void print_one(struct output *out, struct store *s,
 
 		cells_source(&g, s, o->source, o->link, o->evidence, 0);
 		cell_citing_skill(&g, s, hops[i]);
-		cell_writer(&g, &hops[i]->citing_skill->attribution.writer);
+		cell_writer(&g, hop_writer(hops[i]));
 		grid_end_row(&g);
 	}
 	grid_print(&g, out);

@@ -52,6 +52,7 @@ int blame_file(struct blame *b, struct lineage *l,
 			lineage_written_in(l, view->version.skill, &first);
 		line.brought = attribution_brought(&line.written->attribution,
 						   first.file, first.line);
+		line.writer = view_writer(line.written, first);
 		lineage_origins(l, view->version.skill, at, &line.origins);
 		drop_repeats(&line.origins);
 		if (span_trim(line.text).n)

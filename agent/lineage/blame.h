@@ -11,6 +11,7 @@ struct blamed_line {
 	int64_t version;  /* of this copy, that added the line */
 	/* The version that wrote it, in whichever copy. */
 	const struct version_view *written;
+	const struct writer *writer; /* of this line */
 	bool brought; /* by git, for the session that `written` names */
 	struct origins origins;
 	const struct commit *commit; /* that wrote the line, or NULL */

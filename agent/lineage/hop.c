@@ -53,6 +53,11 @@ bool hop_is_bulk(const struct hop *path)
 	return true;
 }
 
+const struct writer *hop_writer(const struct hop *hop)
+{
+	return view_writer(hop->citing_skill, hop->origin.at);
+}
+
 const struct hop **hop_list(const struct hop *path)
 {
 	const struct hop **list =
@@ -111,7 +116,7 @@ void hop_describe_route(json_object *o, const struct hop *path)
 		json_set_str(item, "file", view_file(view, from->at.file));
 		json_set_int(item, "line", (int64_t)from->at.line + 1);
 		writer_encode(json_set_object(item, "writer"),
-			      &view->attribution.writer);
+			      hop_writer(hops[i]));
 	}
 	free(hops);
 }

@@ -38,6 +38,9 @@ bool hop_is_proven(const struct hop *path);
 /* Did the line come only with whole folders, from the source on? */
 bool hop_is_bulk(const struct hop *path);
 
+/* Who wrote the line that cites the source. */
+const struct writer *hop_writer(const struct hop *hop);
+
 /* The hops of a path, in order. The caller frees the array. */
 const struct hop **hop_list(const struct hop *path);
 

@@ -23,6 +23,12 @@ const char *view_file(const struct version_view *view, size_t file)
 	return file < view->files.tree.n ? view->files.tree.v[file].path : "";
 }
 
+const struct writer *view_writer(const struct version_view *view,
+				 struct line_id at)
+{
+	return attribution_line_writer(&view->attribution, at.file, at.line);
+}
+
 static void drop_views(struct lineage *l)
 {
 	table_release(&l->views, view_free);
@@ -203,6 +209,17 @@ enum evidence lineage_regrade(const struct lineage *l,
 	return evidence;
 }
 
+/* In a version with several writers, each has seen only what it read itself. */
+static bool was_in_view(const struct version_view *view, struct line_id at,
+			const struct cited *source)
+{
+	const struct writer *w = view_writer(view, at);
+
+	return !view->attribution.others.n ||
+	       (str_eq(w->harness, source->reader.harness) &&
+		str_eq(w->session, source->reader.session));
+}
+
 void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 		   struct origins *out)
 {
@@ -229,7 +246,8 @@ void lineage_cited(struct lineage *l, int64_t skill, struct line_id at,
 			PUSH(*out, o);
 	}
 	for (size_t i = 0; l->weak && i < a->sources.n; i++)
-		if (a->sources.v[i].skill != skill && !a->sources.v[i].same)
+		if (a->sources.v[i].skill != skill && !a->sources.v[i].same &&
+		    was_in_view(view, at, &a->sources.v[i]))
 			PUSH(*out,
 			     (struct origin){ .source = &a->sources.v[i],
 					      .link = LINK_CONTEXT,
@@ -435,8 +453,7 @@ static const struct version_view *came_from(struct lineage *l,
 {
 	const struct attribution *a = &view->attribution;
 
-	if (a->writer.harness && !view->version.checkout &&
-	    !attribution_brought(a, at->file, at->line))
+	if (view_writer(view, *at)->harness && !view->version.checkout)
 		return NULL;
 	for (size_t i = map_get(&view->by_line, line_key(at->file, at->line));
 	     i; i = view->links.v[i - 1].next) {

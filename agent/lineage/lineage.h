@@ -23,6 +23,10 @@ struct version_view {
 /* The path of a file in the version's tree, or "" if there is no such file. */
 const char *view_file(const struct version_view *view, size_t file);
 
+/* Who wrote a line that the version added. Never NULL. */
+const struct writer *view_writer(const struct version_view *view,
+				 struct line_id at);
+
 struct lineage {
 	struct store *store;
 	/* Options, which may be set after lineage_init(): */

@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "agent/record/forks.h"
+#include "agent/record/hunks.h"
 #include "agent/record/locator.h"
 #include "agent/record/scratch.h"
-#include "agent/store/call_write.h"
+#include "agent/store/call_hunks.h"
 #include "agent/store/ledger_row.h"
 #include "agent/store/transcript.h"
 #include "scanner/base/path.h"
@@ -177,7 +178,7 @@ static void queue_reviews(struct store *s, const struct call_write *c)
 
 /* A link can be replaced or written through, so both paths are stored. */
 static void put_call_write(struct ingest *in, struct call_write *c,
-			   const char *path, bool approved)
+			   const char *path, bool approved, struct span hunks)
 {
 	char *paths[] = { path_real_dir(path), path_real(path) };
 
@@ -186,6 +187,7 @@ static void put_call_write(struct ingest *in, struct call_write *c,
 			continue;
 		c->target = recorder_path_key(in->recorder, paths[i]);
 		call_write_put(in->recorder->store, c, approved);
+		hunks_store(in->recorder, c, hunks, event_time(in));
 		queue_reviews(in->recorder->store, c);
 	}
 	free(paths[0]);
@@ -209,6 +211,7 @@ static void merge_targets(struct ingest *in, const struct action *a,
 		c->scope = MAX(c->scope, t->scope);
 		c->flags |= (t->replaces ? CALL_WRITE_REPLACES : 0) |
 			    (t->folder ? CALL_WRITE_FOLDER : 0) |
+			    (t->moves ? CALL_WRITE_MOVES : 0) |
 			    (t->checkout ? CALL_WRITE_CHECKOUT : 0);
 		c->flags &=
 			~(unsigned)((t->literal ? 0 : CALL_WRITE_LITERAL) |
@@ -249,6 +252,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 		blank.flags |= CALL_WRITE_BACKGROUND;
 	EACH (t, e->action->targets) {
 		struct call_write c = blank;
+		struct buf hunks = { 0 };
 		bool in_item = may_be_item(in->recorder, t->path);
 
 		/*
@@ -267,17 +271,21 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 				in, buf_span(&e->action->text), 0);
 		c.fingerprint = fingerprint;
 		merge_targets(in, e->action, t, &c);
-		put_call_write(in, &c, t->path, e->approved);
+		if (in_item &&
+		    !is_credential(in, t->path, buf_span(&e->action->text)))
+			hunks_of_path(e->action, t->path, &hunks);
+		put_call_write(in, &c, t->path, e->approved, buf_span(&hunks));
+		buf_release(&hunks);
 		/* A script may build its path from parts, such as this. */
 		if (c.scope == SCOPE_NAMED && !anywhere &&
 		    access(t->path, F_OK) < 0)
-			put_call_write(in, &c, "/", e->approved);
+			put_call_write(in, &c, "/", e->approved, span_of(""));
 		places_release(&c.from);
 	}
 	/* The part of the command that was not parsed may name any path. */
 	if (e->action->truncated) {
 		blank.flags |= CALL_WRITE_CUT;
-		put_call_write(in, &blank, "/", e->approved);
+		put_call_write(in, &blank, "/", e->approved, span_of(""));
 	}
 	table_release(&done, NULL);
 	return fingerprint;
@@ -340,6 +348,7 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 {
 	struct store *s = in->recorder->store;
 	struct call_writes writes = { 0 };
+	struct buf hunks = { 0 };
 	struct places shown = { 0 };
 	int64_t own;
 
@@ -360,7 +369,7 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 					.ended = e->time,
 					.arrived = arrival(in) };
 
-		put_call_write(in, &c, e->output, false);
+		put_call_write(in, &c, e->output, false, span_of(""));
 	}
 	places_release(&shown);
 	if (e->outcome == OUTCOME_RUNNING)
@@ -370,6 +379,8 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 	EACH (c, writes) {
 		if (c->ended != NEVER)
 			continue;
+		if (e->hunks.n && call_hunks_get(s, c, &hunks))
+			hunks_store(in->recorder, c, e->hunks, event_time(in));
 		if (c->used)
 			review_add(s, c->used);
 		c->ended = MAX(c->started, e->time);
@@ -383,6 +394,7 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 	else if (writes.n)
 		call_writes_remove(s, in->session, call);
 	call_writes_release(&writes);
+	buf_release(&hunks);
 	call_remove(s, in->session, call);
 }
 
@@ -508,5 +520,5 @@ void ingest_write(struct ingest *in, const struct event *e, const char *path,
 	c.at = in->at;
 	c.started = clock_ms(written);
 	c.ended = MAX(c.started, in->arrived);
-	put_call_write(in, &c, path, false);
+	put_call_write(in, &c, path, false, span_of(""));
 }

@@ -44,6 +44,7 @@ struct judged_hit {
 	struct buf text; /* of them all, with continued lines joined */
 	const struct version_view *written; /* in whichever copy */
 	bool shipped;			    /* by a pack */
+	bool merely_found;
 };
 
 static void stored_lines_free(void *value)
@@ -126,8 +127,8 @@ static bool is_from_outside(const struct judged_hit *h, const struct hop *path)
 static const struct hop *find_source(const struct judged_hit *h, unsigned kinds,
 				     bool outside_only)
 {
-	bool found = view_is_merely_found(h->written) &&
-		     (outside_only || !h->rule->judges_existing);
+	bool found =
+		h->merely_found && (outside_only || !h->rule->judges_existing);
 
 	EACH (line, h->lines) {
 		bool ends_in_item = !found;
@@ -262,7 +263,7 @@ static bool origin_fits(struct judged_hit *h, const struct provenance *from,
 		return false;
 	if (source)
 		return true;
-	if (view_is_merely_found(h->written) && !r->judges_existing)
+	if (h->merely_found && !r->judges_existing)
 		return false;
 	if (!r->origins)
 		return raising || !is_trusted(h, from);
@@ -324,6 +325,7 @@ static void judge_hit(struct judged_file *file, const struct hit *hit)
 
 	f.written = at.version;
 	h.written = lineage_written_in(&j->lineage, j->skill->skill, &at);
+	h.merely_found = view_is_merely_found(h.written, &at);
 	/* Earlier revisions are searched only where the level may hang on it.
 	 */
 	if (r->quiet == QUIET_NEVER && !r->outside_only)
@@ -399,7 +401,7 @@ void judge_whole_file(struct judge *j, const struct tree_file *file,
 	/* The update changed the file, which may have had the line before. */
 	if (f->from.arrival == ARRIVAL_UPDATE)
 		f->from.arrival = ARRIVAL_INSTALL;
-	if ((view_is_merely_found(view) && !r->judges_existing) ||
+	if ((view_is_merely_found(view, NULL) && !r->judges_existing) ||
 	    (r->outside_only && !by_session) ||
 	    (f->from.pack.source &&
 	     strings_match(&r->trusted, f->from.pack.source)) ||
@@ -451,8 +453,9 @@ static bool may_apply(struct judge *j, const struct rule *r, bool recorded)
 		return !r->outside_only && r->quiet == QUIET_NEVER &&
 		       (!r->origins || r->origins & ORIGIN_NONE);
 	/* Other rules apply regardless, so that copies share their hits. */
-	if (r->quiet && !r->judges_existing && view_is_merely_found(view) &&
-	    !view->version.previous && !view->attribution.citations.n)
+	if (r->quiet && !r->judges_existing &&
+	    view_is_merely_found(view, NULL) && !view->version.previous &&
+	    !view->attribution.citations.n)
 		return false;
 	if (j->out->quiet_rules || r->quiet < QUIET_UNLESS_EXPOSED)
 		return true;

@@ -5,10 +5,18 @@
 #include "agent/store/operation.h"
 #include "scanner/base/error.h"
 
-bool view_is_merely_found(const struct version_view *view)
+/* Of the line, or else of the version. */
+static const struct writer *writer_of(const struct version_view *view,
+				      const struct line_id *at)
+{
+	return at ? view_writer(view, *at) : &view->attribution.writer;
+}
+
+bool view_is_merely_found(const struct version_view *view,
+			  const struct line_id *at)
 {
 	return view->version.change == CHANGE_FOUND &&
-	       !view->attribution.writer.harness;
+	       !writer_of(view, at)->harness;
 }
 
 /* What a version's own citations say of a line. */
@@ -72,23 +80,17 @@ void provenance_set_pack(struct provenance *p, struct shipment shipment)
 	p->pack.number = revision->number;
 }
 
-/* Without a line: did git, and no session, make any of the change? */
-static bool was_brought(const struct attribution *a, const struct line_id *at)
-{
-	return at ? attribution_brought(a, at->file, at->line)
-		  : a->brought_by.harness != NULL;
-}
-
 void provenance_init(struct provenance *p, struct lineage *l,
 		     struct shipments *packs, const struct version_view *view,
 		     const struct line_id *at, const struct strings *lines)
 {
 	const struct version *v = &view->version;
-	const struct writer *w = &view->attribution.writer;
+	const struct writer *w = writer_of(view, at);
 	struct line_evidence e = evidence_of(l, view, at);
 	struct shipment shipment = shipment_of(packs, v, lines);
+	/* Without a line: git may have made any part of the change. */
 	bool by_session = w->harness && !v->operation && !v->checkout &&
-			  !was_brought(&view->attribution, at);
+			  (at || !view->attribution.brought_by.harness);
 
 	*p = (struct provenance){ .arrival = ARRIVAL_UNKNOWN, .time = v->time };
 	str_set(&p->writer.harness, w->harness);
@@ -100,7 +102,7 @@ void provenance_init(struct provenance *p, struct lineage *l,
 		p->arrival = ARRIVAL_SESSION;
 		return;
 	}
-	if (view_is_merely_found(view))
+	if (view_is_merely_found(view, at))
 		p->arrival = ARRIVAL_FOUND;
 	else if (p->commit.id)
 		p->arrival = ARRIVAL_COMMIT;

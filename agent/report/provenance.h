@@ -59,8 +59,12 @@ void provenance_set_origin(struct provenance *p, struct store *s,
 void provenance_blame(struct provenance *p, struct store *s,
 		      const struct version *v, const char *file, size_t line);
 
-/* Was the version already there when recording began, with no known writer? */
-bool view_is_merely_found(const struct version_view *view);
+/*
+ * Was the line, or without one the version, already there when recording began,
+ * with no known writer?
+ */
+bool view_is_merely_found(const struct version_view *view,
+			  const struct line_id *at);
 
 /*
  * Did a session read the path's source and take the line from it? A clone or an

@@ -45,9 +45,24 @@ void cited_release(struct cited *c)
 	writer_release(&c->reader);
 }
 
-void attribution_release(struct attribution *a)
+void attribution_move_writers(struct attribution *a, struct attribution *from)
 {
 	writer_release(&a->writer);
+	EACH (w, a->cowriters)
+		writer_release(w);
+	free(a->cowriters.v);
+	free(a->others.v);
+	a->writer = from->writer;
+	a->cowriters = from->cowriters;
+	a->others = from->others;
+	from->writer = (struct writer){ 0 };
+	memset(&from->cowriters, 0, sizeof(from->cowriters));
+	memset(&from->others, 0, sizeof(from->others));
+}
+
+void attribution_release(struct attribution *a)
+{
+	attribution_move_writers(a, &(struct attribution){ 0 });
 	writer_release(&a->brought_by);
 	free(a->brought.v);
 	EACH (c, a->sources)
@@ -63,6 +78,36 @@ bool attribution_brought(const struct attribution *a, size_t file, size_t line)
 		if (r->file == file && line - r->line < r->count)
 			return true;
 	return a->brought_by.harness && !a->writer.harness;
+}
+
+static int locate_line(const void *key, const void *member)
+{
+	const struct line_range *at = key;
+	const struct line_range *r =
+		&((const struct other_lines *)member)->range;
+
+	if (at->file != r->file)
+		return COMPARE(at->file, r->file);
+	return at->line < r->line ? -1 : at->line - r->line >= r->count;
+}
+
+const struct writer *attribution_line_writer(const struct attribution *a,
+					     size_t file, size_t line)
+{
+	static const struct writer unknown;
+	const struct line_range at = { file, line, 1 };
+	const struct other_lines *other =
+		a->others.n ? bsearch(&at, a->others.v, a->others.n,
+				      sizeof(*other), locate_line)
+			    : NULL;
+
+	if (attribution_brought(a, file, line))
+		return &unknown;
+	if (!other)
+		return &a->writer;
+	return other->writer && other->writer <= a->cowriters.n
+		       ? &a->cowriters.v[other->writer - 1]
+		       : &unknown;
 }
 
 void writer_encode(json_object *o, const struct writer *w)
@@ -211,6 +256,12 @@ static size_t cell(json_object *row, size_t i)
 	return (size_t)json_int(json_at(row, i), "");
 }
 
+static struct line_range decode_range(json_object *row)
+{
+	return (struct line_range){ cell(row, 0), cell(row, 1) - 1,
+				    cell(row, 2) };
+}
+
 static struct citation decode_citation(json_object *row)
 {
 	return (struct citation){
@@ -248,6 +299,15 @@ json_object *attribution_encode(const struct attribution *a)
 		json_set_array(body, "brought");
 	EACH (range, a->brought)
 		add_row(json_get(body, "brought"), *range);
+	if (a->cowriters.n)
+		json_set_array(body, "cowriters");
+	EACH (w, a->cowriters)
+		writer_encode(json_add_object(json_get(body, "cowriters")), w);
+	if (a->others.n)
+		json_set_array(body, "others");
+	EACH (other, a->others)
+		json_add(add_row(json_get(body, "others"), other->range),
+			 json_object_new_int64((int64_t)other->writer));
 	if (a->unlisted)
 		json_set_int(body, "unlisted", a->unlisted);
 	if (a->partial)
@@ -283,9 +343,14 @@ void attribution_decode(struct attribution *a, json_object *body)
 	decode_writer(&a->writer, json_get(body, "writer"));
 	decode_writer(&a->brought_by, json_get(body, "brought_by"));
 	JSON_EACH (row, json_get(body, "brought"))
-		PUSH(a->brought,
-		     (struct line_range){ cell(row.v, 0), cell(row.v, 1) - 1,
-					  cell(row.v, 2) });
+		PUSH(a->brought, decode_range(row.v));
+	JSON_EACH (w, json_get(body, "cowriters")) {
+		PUSH(a->cowriters, (struct writer){ 0 });
+		decode_writer(&a->cowriters.v[w.i], w.v);
+	}
+	JSON_EACH (row, json_get(body, "others"))
+		PUSH(a->others, (struct other_lines){ decode_range(row.v),
+						      cell(row.v, 3) });
 	JSON_EACH (source, json_get(body, "sources"))
 		PUSH(a->sources, decode_source(source.v, body));
 	JSON_EACH (row, json_get(body, "citations"))

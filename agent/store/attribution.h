@@ -88,9 +88,17 @@ struct line_range {
 	size_t file, line, count;
 };
 
+/* Added lines that the version's own writer did not write. */
+struct other_lines {
+	struct line_range range;
+	size_t writer; /* among `cowriters`, counted from 1; 0 if unknown */
+};
+
 /* Owns its strings. A source with no citation was only seen by the writer. */
 struct attribution {
-	struct writer writer;
+	struct writer writer; /* of the version's last write */
+	VEC(struct writer) cowriters;
+	VEC(struct other_lines) others; /* by file, then line */
 	/* The session that had git bring lines, which it did not write. */
 	struct writer brought_by;
 	/* Which lines those are, if the version also has a writer. */
@@ -114,6 +122,13 @@ struct input through_decode(json_object *o);
 
 /* Did `brought_by` bring this line, which the version added? */
 bool attribution_brought(const struct attribution *a, size_t file, size_t line);
+
+/* Who wrote this line, which the version added. Never NULL. */
+const struct writer *attribution_line_writer(const struct attribution *a,
+					     size_t file, size_t line);
+
+/* Moves the writers, of the version and of its lines, from `from` to `a`. */
+void attribution_move_writers(struct attribution *a, struct attribution *from);
 
 /* To and from the body of an entry. */
 json_object *attribution_encode(const struct attribution *a);

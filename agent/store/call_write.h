@@ -47,6 +47,7 @@ enum call_write_flag {
 	CALL_WRITE_CHECKOUT = 128,   /* git brings text that others wrote */
 	CALL_WRITE_COPIED = 256,     /* a fork repeats another session's call */
 	CALL_WRITE_BACKGROUND = 512, /* a review of the session made it */
+	CALL_WRITE_MOVES = 1024, /* it renames a file or folder to the path */
 };
 
 struct call_write {

@@ -1,5 +1,6 @@
 #include "agent/store/copy.h"
 
+#include "agent/store/fingerprint_key.h"
 #include "agent/store/sql.h"
 
 /* The versions of all copies of the item ?1. */
@@ -137,8 +138,10 @@ void item_changes(struct store *s, const struct version *v, int64_t own,
 {
 	sqlite3_stmt *q = sql_query(
 		s,
-		"SELECT skill, version, seq FROM entry " OF_ITEM
-		"AND skill != ?2 AND NOT " IS_CHECKOUT " UNION ALL "
+		"SELECT skill, version, seq FROM entry "
+		"INDEXED BY entry_subject WHERE type = 'version' AND skill IN "
+		"(SELECT ?1 UNION SELECT skill FROM copy WHERE item = ?1 "
+		"EXCEPT SELECT ?2) AND NOT " IS_CHECKOUT " UNION ALL "
 		"SELECT * FROM (SELECT skill, version, seq FROM entry "
 		"INDEXED BY entry_subject WHERE type = 'version' AND "
 		"skill = ?2 AND version < ?3 AND NOT " IS_CHECKOUT
@@ -149,6 +152,26 @@ void item_changes(struct store *s, const struct version *v, int64_t own,
 	while (sql_row(s, q))
 		PUSH(*out,
 		     (struct version_id){ sql_number(q, 0), sql_number(q, 1) });
+}
+
+void item_added_texts(struct store *s, const struct version *v, int64_t limit,
+		      added_text_fn *fn, void *context)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT written, print FROM added WHERE rowid IN "
+		"(SELECT rowid FROM added WHERE seq < ?2 AND skill IN "
+		"(SELECT ?1 UNION SELECT skill FROM copy WHERE item = ?1) "
+		"ORDER BY seq DESC LIMIT ?3) AND written <= ?4",
+		INT(copy_item(s, v->skill)), INT(v->seq), INT(limit),
+		INT(v->written));
+	struct buf fingerprint = { 0 };
+
+	while (sql_row(s, q)) {
+		fingerprint_unlock(s, sql_bytes(q, 1), &fingerprint);
+		fn(context, sql_number(q, 0), buf_span(&fingerprint));
+	}
+	buf_release(&fingerprint);
 }
 
 void item_history(struct store *s, int64_t seq, const struct version *upto,

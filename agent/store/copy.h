@@ -59,6 +59,16 @@ bool item_version_with_tree(struct store *s, int64_t item,
 void item_changes(struct store *s, const struct version *v, int64_t own,
 		  struct version_ids *out);
 
+typedef void added_text_fn(void *context, int64_t written,
+			   struct span fingerprint);
+
+/*
+ * Visits the fingerprints of the latest `limit` texts that the item's versions
+ * added before `v`.
+ */
+void item_added_texts(struct store *s, const struct version *v, int64_t limit,
+		      added_text_fn *fn, void *context);
+
 /*
  * The history of an item, newest first, as seen from the copy that `upto`
  * belongs to: without the checkouts of other copies. The other arguments are as

@@ -14,9 +14,16 @@ void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context)
 		fn(context, sql_number(q, 0), sql_bytes(q, 1));
 }
 
+/* The hash of a line could confirm a guess, and whose it is cannot be told. */
+static void erase_hunks(struct store *s)
+{
+	sql_run(s, "UPDATE hunks SET data = x'' WHERE length(data)", NONE);
+}
+
 /* The row stays, since sources refer to it. Its hash could confirm a guess. */
 bool fingerprint_erase(struct store *s, int64_t id)
 {
+	erase_hunks(s);
 	return sql_int(s,
 		       "UPDATE print SET data = x'', size = 0, hash = random() "
 		       "WHERE id = ? AND size RETURNING 1",
@@ -44,6 +51,7 @@ void stored_text_erase_files(struct store *s, const struct digests *blobs)
 	struct erased_files f = { 0 };
 	sqlite3_stmt *q;
 
+	erase_hunks(s);
 	EACH (hash, *blobs)
 		table_add(&f.hashes, digest_span(hash));
 	if (blob_refs_each(s, note_place, &f) < 0)

@@ -199,6 +199,12 @@ static const char *const steps[] = {
 	/* Rereading for a session that none can be takes in only the loads. */
 	"INSERT INTO lapse SELECT harness, char(10), id, 1 FROM transcript;"
 
+	/* What calls did to the lines of items. See call_hunks.h. */
+	"CREATE TABLE hunks (session INTEGER NOT NULL, call INTEGER NOT NULL,"
+	" target INTEGER NOT NULL, print INTEGER NOT NULL, data BLOB NOT NULL,"
+	" PRIMARY KEY (session, call, target)) STRICT;"
+	"CREATE INDEX added_skill ON added (skill, seq);"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"

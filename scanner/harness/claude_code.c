@@ -7,6 +7,7 @@
 
 #include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
+#include "scanner/source/hunks.h"
 
 #define SKILL_HEADER "Base directory for this skill: "
 #define SPILL_FOLDER "/tool-results/"
@@ -61,10 +62,12 @@ static void describe(struct action *a, const char *cwd, const char *name,
 	} else if (str_in(name, "Edit MultiEdit NotebookEdit")) {
 		action_write(a, cwd, path.p, false);
 		action_write(a, cwd, json_str(input, "notebook_path"), false);
-		json_strings(json_get(input, "new_string"), &a->text);
+		action_edit(a, json_str(input, "old_string"),
+			    json_str(input, "new_string"));
 		json_strings(json_get(input, "new_source"), &a->text);
 		JSON_EACH (edit, json_get(input, "edits"))
-			json_strings(json_get(edit.v, "new_string"), &a->text);
+			action_edit(a, json_str(edit.v, "old_string"),
+				    json_str(edit.v, "new_string"));
 	} else {
 		reading_tool(a, &tools, name, input, cwd, path.p);
 	}
@@ -144,6 +147,20 @@ static enum outcome outcome_of(json_object *part, json_object *record,
 	return OUTCOME_DONE;
 }
 
+/* The result of an edit has whole lines, and that of a write the old file. */
+static void read_hunks(json_object *details, struct buf *hunks)
+{
+	JSON_EACH (hunk, json_get(details, "structuredPatch")) {
+		hunks_add_patch_line(hunks, span_of("@@"));
+		JSON_EACH (line, json_get(hunk.v, "lines"))
+			hunks_add_patch_line(hunks, json_text(line.v, ""));
+	}
+	if (!hunks->n && json_text(details, "originalFile").n &&
+	    json_str(details, "content"))
+		hunks_add_diff(hunks, json_text(details, "originalFile"),
+			       json_text(details, "content"));
+}
+
 static void read_result(struct reading *r, json_object *part,
 			json_object *record)
 {
@@ -153,7 +170,7 @@ static void read_result(struct reading *r, json_object *part,
 			   .author = json_str(details, "agentId"),
 			   .output =
 				   json_str(details, "backgroundOutputPath") };
-	struct buf content = { 0 }, spilled = { 0 };
+	struct buf content = { 0 }, spilled = { 0 }, hunks = { 0 };
 	bool persisted;
 
 	reading_text(json_get(part, "content"), &content);
@@ -186,7 +203,10 @@ static void read_result(struct reading *r, json_object *part,
 		   span_is(e.text, "(Bash completed with no output)")) {
 		e.text.n = 0;
 	}
+	read_hunks(details, &hunks);
+	e.hunks = buf_span(&hunks);
 	reading_emit(r, e);
+	buf_release(&hunks);
 	buf_release(&content);
 	buf_release(&spilled);
 }

@@ -58,7 +58,8 @@ static void describe(struct action *a, const char *cwd, const char *name,
 	} else if (str_in(name, "create edit")) {
 		action_write(a, cwd, path, str_eq(name, "create"));
 		json_strings(json_get(arguments, "file_text"), &a->text);
-		json_strings(json_get(arguments, "new_str"), &a->text);
+		action_edit(a, json_str(arguments, "old_str"),
+			    json_str(arguments, "new_str"));
 	} else if (str_eq(name, "apply_patch")) {
 		action_patch(a, cwd, json_text(arguments, ""));
 		action_patch(a, cwd, json_text(arguments, "input"));

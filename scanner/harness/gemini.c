@@ -157,7 +157,8 @@ static void describe(struct reading *r, struct action *a, const char *name,
 			      json_text(args, "command"));
 	} else if (str_eq(name, "replace")) {
 		action_write(a, cwd, file, false);
-		buf_add(&a->text, json_text(args, "new_string"));
+		action_edit(a, json_str(args, "old_string"),
+			    json_str(args, "new_string"));
 	} else if (str_eq(name, "save_memory")) {
 		describe_memory(r, a, args);
 	} else if (str_eq(name, "web_fetch")) {

@@ -202,7 +202,7 @@ static void describe_operation(struct action *a, const struct reading *r,
 			     json_text(f, "file_content").n);
 	json_strings(json_get(f, "content"), &a->text);
 	json_strings(json_get(f, "file_content"), &a->text);
-	json_strings(json_get(f, "new_string"), &a->text);
+	action_edit(a, json_str(f, "old_string"), json_str(f, "new_string"));
 	free(path);
 }
 
@@ -269,7 +269,8 @@ static void describe(struct action *a, const struct reading *r,
 		buf_release(&command);
 	} else if (str_eq(tool, "patch")) {
 		action_write(a, cwd, path, false);
-		json_strings(json_get(args, "new_string"), &a->text);
+		action_edit(a, json_str(args, "old_string"),
+			    json_str(args, "new_string"));
 		action_patch(a, cwd, json_text(args, "patch"));
 	} else if (str_eq(tool, "memory")) {
 		describe_memory(a, r, args);

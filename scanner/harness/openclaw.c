@@ -66,7 +66,8 @@ static void describe_workshop(struct action *a, const struct reading *r,
 		action_write(a, dir, SKILL_FILE, false);
 		json_strings(json_get(args, "description"), &a->text);
 		json_strings(json_get(args, "proposal_content"), &a->text);
-		json_strings(json_get(args, "new_string"), &a->text);
+		action_edit(a, json_str(args, "old_string"),
+			    json_str(args, "new_string"));
 		JSON_EACH (file, json_get(args, "support_files")) {
 			action_write(a, dir, json_str(file.v, "path"), false);
 			json_strings(json_get(file.v, "content"), &a->text);

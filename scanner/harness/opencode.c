@@ -50,9 +50,11 @@ static void describe(struct action *a, const char *cwd, const char *tool,
 			      json_text(input, "command"));
 	} else if (str_in(tool, "edit multiedit")) {
 		action_write(a, cwd, path, false);
-		json_strings(json_get(input, "newString"), &a->text);
+		action_edit(a, json_str(input, "oldString"),
+			    json_str(input, "newString"));
 		JSON_EACH (edit, json_get(input, "edits"))
-			json_strings(json_get(edit.v, "newString"), &a->text);
+			action_edit(a, json_str(edit.v, "oldString"),
+				    json_str(edit.v, "newString"));
 	} else if (str_in(tool, "apply_patch patch")) {
 		action_patch(a, cwd, json_text(input, "patchText"));
 	} else if (str_eq(tool, "skill")) {

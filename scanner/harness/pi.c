@@ -28,9 +28,11 @@ static void describe_edit(struct action *a, json_object *arguments)
 	char *text = xformat("{\"edits\":%s}", json_text(arguments, "edits").p);
 	json_object *parsed = json_parse(span_of(text), NULL);
 
-	json_strings(json_get(arguments, "newText"), &a->text);
+	action_edit(a, json_str(arguments, "oldText"),
+		    json_str(arguments, "newText"));
 	JSON_EACH (edit, json_get(parsed ? parsed : arguments, "edits"))
-		json_strings(json_get(edit.v, "newText"), &a->text);
+		action_edit(a, json_str(edit.v, "oldText"),
+			    json_str(edit.v, "newText"));
 	json_object_put(parsed);
 	free(text);
 }

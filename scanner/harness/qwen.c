@@ -44,7 +44,8 @@ static void describe(struct action *a, const char *cwd, const char *name,
 			      json_text(args, "command"));
 	} else if (str_in(name, "edit replace")) {
 		action_write(a, cwd, file, false);
-		buf_add(&a->text, json_text(args, "new_string"));
+		action_edit(a, json_str(args, "old_string"),
+			    json_str(args, "new_string"));
 	} else if (*name) {
 		if (!file)
 			file = json_str(args, "absolute_path");

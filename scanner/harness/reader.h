@@ -65,6 +65,8 @@ struct event {
 	/* For EVENT_RESULT: */
 	enum outcome outcome;
 	const char *output; /* a file that the result goes to */
+	struct span
+		hunks; /* what the call did to its file, if the result says */
 	/* For EVENT_MUTATION, whose session may be "": */
 	const struct mutation *mutation;
 };

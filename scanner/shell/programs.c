@@ -6,6 +6,7 @@
 
 #include "scanner/shell/install.h"
 #include "scanner/shell/repository.h"
+#include "scanner/shell/sed.h"
 #include "scanner/shell/shell.h"
 #include "scanner/text/url.h"
 
@@ -134,8 +135,10 @@ static void copy_to(struct shell_command *c, const char *from, const char *to)
 	else
 		flow_add_tree(&flow, c->cwd, from);
 	t = flow_fill(&flow, c->action, c->cwd, to);
-	if (t)
+	if (t) {
 		t->replaces = path && t->from.n;
+		t->moves = str_eq(c->name, "mv");
+	}
 	flow_release(&flow);
 	free(path);
 }
@@ -300,15 +303,42 @@ static void describe_sort(struct shell_command *c)
 	flow_release(&c->out);
 }
 
+/* Gives the targets from `target` on the hunks of the scripts, if all have any.
+ */
+static void add_hunks(struct shell_command *c, size_t target,
+		      const char *script)
+{
+	struct buf hunks = { 0 };
+	bool known = str_in(c->name, "sed perl") && !c->spliced.inputs.n &&
+		     !command_option(c, "f file n quiet silent") &&
+		     (!script || sed_hunks(&hunks, span_of(script)));
+
+	EACH (o, c->options)
+		if (known && o->value && span_in(o->name, "e expression"))
+			known = sed_hunks(&hunks, span_of(o->value));
+	/* Each file has a copy, so a long script on many files gets none. */
+	known = known && hunks.n * (c->action->targets.n - target) <= MIB;
+	while (known && target < c->action->targets.n)
+		buf_add(&c->action->targets.v[target++].hunks,
+			buf_span(&hunks));
+	buf_release(&hunks);
+}
+
 /* Operand `first` is a script, unless one of `options` gave the script. */
 static void apply_script(struct shell_command *c, size_t first,
 			 const char *options)
 {
-	first += !command_option(c, options);
-	if (command_option(c, "i in-place inplace"))
+	size_t target = c->action->targets.n;
+	const char *script = NULL;
+
+	if (!command_option(c, options) && first++ < c->operands.n)
+		script = c->operands.v[first - 1];
+	if (command_option(c, "i in-place inplace")) {
 		change_operands(c, first, SCOPE_PATH);
-	else
+		add_hunks(c, target, script);
+	} else {
 		read_operands(c, first);
+	}
 }
 
 /* BSD's sed -i takes its suffix, often empty, as an argument of its own. */

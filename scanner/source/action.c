@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "scanner/base/path.h"
+#include "scanner/source/hunks.h"
 
 #define TARGETS_MAX 4096
 
@@ -95,6 +96,21 @@ void action_write(struct action *a, const char *cwd, const char *path,
 	}
 }
 
+/* The lines that the string had already are not the call's text. */
+void action_edit(struct action *a, const char *old, const char *new)
+{
+	struct buf hunks = { 0 };
+
+	if (!new)
+		return;
+	hunks_add_edit(&hunks, span_of(old), span_of(new));
+	hunks_text(buf_span(&hunks), false, &a->text);
+	if (a->targets.n)
+		buf_add(&a->targets.v[a->targets.n - 1].hunks,
+			buf_span(&hunks));
+	buf_release(&hunks);
+}
+
 /* The file that a line of a patch names, if any. `before` is the line above. */
 static struct span patched_file(struct span before, struct span line)
 {
@@ -119,18 +135,26 @@ static struct span patched_file(struct span before, struct span line)
 void action_patch(struct action *a, const char *cwd, struct span patch)
 {
 	struct span before = { 0 }, line;
+	/* A patch that names no file is for the latest target. */
+	size_t target = a->targets.n;
 
 	for (; span_cut(&patch, '\n', &line); before = line) {
 		struct span file = patched_file(before, line);
 
 		if (file.n) {
 			char *path = span_dup(file);
+			size_t n = a->targets.n;
 
 			action_write(a, cwd, path,
 				     span_starts(line, "*** Add"));
+			target = a->targets.n > n ? a->targets.n : 0;
 			free(path);
 			continue;
 		}
+		if (target && a->targets.v[target - 1].literal &&
+		    !a->targets.v[target - 1].replaces)
+			hunks_add_patch_line(&a->targets.v[target - 1].hunks,
+					     line);
 		if (span_starts(line, "+"))
 			buf_add(&a->text, span_skip(line, 1));
 		buf_addc(&a->text, '\n');
@@ -150,6 +174,7 @@ void action_release(struct action *a)
 	EACH (t, a->targets) {
 		free(t->path);
 		inputs_release(&t->from);
+		buf_release(&t->hunks);
 	}
 	free(a->targets.v);
 	inputs_release(&a->sources);

@@ -82,7 +82,9 @@ struct target {
 	bool folder;	    /* the call makes this folder and all in it */
 	bool guess;	    /* at most, the call puts a new skill below */
 	bool checkout;	    /* git brings the text, which others wrote */
+	bool moves;	    /* the call renames something to the path */
 	struct inputs from; /* sources piped or copied into the path */
+	struct buf hunks;   /* if they are known; see hunks.h */
 };
 
 struct action {
@@ -104,6 +106,9 @@ struct target *action_target(struct action *a, const char *cwd,
 /* Adds a file to which the call writes text from its own arguments. */
 void action_write(struct action *a, const char *cwd, const char *path,
 		  bool replaces);
+
+/* Has the call replace a string in its latest target, unless `new` is NULL. */
+void action_edit(struct action *a, const char *old, const char *new);
 
 /* Adds the files of a patch, in apply_patch's format or the unified one. */
 void action_patch(struct action *a, const char *cwd, struct span patch);
