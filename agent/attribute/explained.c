@@ -1,5 +1,7 @@
 #include "agent/attribute/explained.h"
 
+#include "agent/store/transcript.h"
+
 void explained_release(struct explained *e)
 {
 	map_release(&e->call_writes);
@@ -46,6 +48,29 @@ void explained_review_again(struct explained *e, int64_t seq)
 	add_change(e, "review", 0, seq);
 }
 
+static json_object *add_key(struct explained *e, const char *what, int64_t key,
+			    const struct version *v)
+{
+	json_object *o = add_change(e, what, key, v->seq);
+
+	json_set_int(o, "written", v->written);
+	return o;
+}
+
+void explained_await(struct explained *e, int64_t key, const struct version *v)
+{
+	add_key(e, "await", key, v);
+}
+
+void explained_reread(struct explained *e, int64_t key, const struct version *v,
+		      const char *harness, const char *session)
+{
+	json_object *o = add_key(e, "reread", key, v);
+
+	json_set_str(o, "harness", harness);
+	json_set_str(o, "session", session);
+}
+
 static void amend(const struct map *decided, int64_t id, int64_t *used)
 {
 	uint64_t seq = map_get(decided, (uint64_t)id);
@@ -76,6 +101,19 @@ json_object *explained_take(struct explained *e)
 	return changes;
 }
 
+static void store_key(struct store *s, json_object *o)
+{
+	int64_t seq = json_int(o, "seq");
+
+	if (changed_path_put(s, json_int(o, "id"), json_int(o, "written"),
+			     seq) &&
+	    json_is(o, "what", "reread")) {
+		reread_request(s, json_str(o, "harness"),
+			       json_str(o, "session"));
+		review_add(s, seq);
+	}
+}
+
 bool explained_store(struct store *s, json_object *changes)
 {
 	bool current = true;
@@ -91,8 +129,10 @@ bool explained_store(struct store *s, json_object *changes)
 			current &= call_write_set_used(s, &was, seq);
 		else if (json_is(it.v, "what", "ledger_row"))
 			ledger_row_set_used(s, id, seq);
-		else
+		else if (json_is(it.v, "what", "review"))
 			review_add(s, seq);
+		else
+			store_key(s, it.v);
 	}
 	return current;
 }

@@ -9,6 +9,7 @@
 
 #include "agent/store/call_write.h"
 #include "agent/store/ledger_row.h"
+#include "agent/store/version.h"
 #include "scanner/base/table.h"
 
 /* All zeros is none. */
@@ -28,6 +29,16 @@ void explained_set_ledger_row(struct explained *e, const struct ledger_row *row,
 
 /* Asks for another review of a version that has lost its explanation. */
 void explained_review_again(struct explained *e, int64_t seq);
+
+/* Has the version wait on a key, as it does on a path that it changed. */
+void explained_await(struct explained *e, int64_t key, const struct version *v);
+
+/*
+ * Asks that a session's expired text be read again. It may expire again at
+ * once, so a version asks only once for each `key`.
+ */
+void explained_reread(struct explained *e, int64_t key, const struct version *v,
+		      const char *harness, const char *session);
 
 /* Each applies the decisions so far to a list that was read from the store. */
 void explained_amend_call_writes(const struct explained *e,

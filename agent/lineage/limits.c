@@ -8,7 +8,7 @@
 #include "scanner/base/path.h"
 
 /* A version that met one of these limits may have missed any source. */
-#define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES)
+#define LIMITS_OF_CALLS (LIMITS_OF_WRITER | LIMIT_CALL_SOURCES | LIMIT_RELAYS)
 
 /* These matter if the writer saw the source or a descendant. */
 #define LIMITS_OF_MATCHING (LIMIT_ORIGINS | LIMIT_ADDED_TEXT | LIMIT_HASH_ONLY)

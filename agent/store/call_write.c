@@ -189,11 +189,12 @@ void call_writes_literal(struct store *s, int64_t session,
 		    INT(session), INT(CALL_WRITE_LITERAL));
 }
 
-void changed_path_put(struct store *s, int64_t target, int64_t written,
+bool changed_path_put(struct store *s, int64_t target, int64_t written,
 		      int64_t seq)
 {
 	sql_run(s, "INSERT OR IGNORE INTO touch VALUES (?, ?, ?)", INT(target),
 		INT(written), INT(seq));
+	return sqlite3_changes(s->db);
 }
 
 void changed_paths_expire(struct store *s, int64_t time)

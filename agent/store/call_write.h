@@ -112,7 +112,8 @@ void call_writes_latest(struct store *s, int64_t session, int64_t target,
 void call_writes_literal(struct store *s, int64_t session,
 			 struct call_writes *out);
 
-void changed_path_put(struct store *s, int64_t target, int64_t written,
+/* Returns whether it is new. */
+bool changed_path_put(struct store *s, int64_t target, int64_t written,
 		      int64_t seq);
 
 /* Drops the changed paths of the versions recorded before `time`. */

@@ -3,6 +3,7 @@
 #include "agent/store/blob.h"
 #include "agent/store/blob_refs.h"
 #include "agent/store/file_filter.h"
+#include "agent/store/relay.h"
 #include "agent/store/schema.h"
 #include "agent/store/sql.h"
 
@@ -23,6 +24,7 @@ static void erase_hunks(struct store *s)
 /* The row stays, since sources refer to it. Its hash could confirm a guess. */
 bool fingerprint_erase(struct store *s, int64_t id)
 {
+	relays_erase(s, id);
 	erase_hunks(s);
 	return sql_int(s,
 		       "UPDATE print SET data = x'', size = 0, hash = random() "

@@ -205,6 +205,24 @@ static const char *const steps[] = {
 	" PRIMARY KEY (session, call, target)) STRICT;"
 	"CREATE INDEX added_skill ON added (skill, seq);"
 
+	/* Who read each source, and who wrote each relay. See relay.h. */
+	"CREATE TABLE intake (source INTEGER NOT NULL, agent INTEGER NOT NULL,"
+	" key INTEGER NOT NULL, author TEXT NOT NULL,"
+	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
+	" time INTEGER NOT NULL, PRIMARY KEY (source, agent, key))"
+	" STRICT, WITHOUT ROWID;"
+	"CREATE TABLE own_relay (session INTEGER NOT NULL,"
+	" agent INTEGER NOT NULL, print INTEGER NOT NULL,"
+	" kind INTEGER NOT NULL, source INTEGER NOT NULL,"
+	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
+	" time INTEGER NOT NULL, PRIMARY KEY (session, agent, print))"
+	" STRICT, WITHOUT ROWID;"
+	"CREATE TABLE authored (key INTEGER NOT NULL,"
+	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
+	" time INTEGER NOT NULL, harness TEXT NOT NULL, session TEXT NOT NULL,"
+	" agent INTEGER NOT NULL, print INTEGER NOT NULL,"
+	" PRIMARY KEY (key, time, transcript, offset)) STRICT, WITHOUT ROWID;"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"

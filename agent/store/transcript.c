@@ -133,6 +133,13 @@ void unread_put(struct store *s, const char *harness, const char *session,
 		TEXT(harness), TEXT(session), INT(transcript));
 }
 
+bool unread_has(struct store *s, const char *harness, const char *session)
+{
+	return sql_int(s,
+		       "SELECT 1 FROM lapse WHERE harness = ? AND session = ?",
+		       TEXT(harness), TEXT(session));
+}
+
 void reread_request(struct store *s, const char *harness, const char *session)
 {
 	sql_run(s, "INSERT OR IGNORE INTO recall VALUES (?, ?)", TEXT(harness),

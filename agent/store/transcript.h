@@ -52,6 +52,7 @@ void transcripts_each(struct store *s, transcript_fn *fn, void *context);
  */
 void unread_put(struct store *s, const char *harness, const char *session,
 		int64_t transcript);
+bool unread_has(struct store *s, const char *harness, const char *session);
 
 /*
  * Asks to reread all the unread text of a session and of its ancestors, even if

@@ -32,6 +32,8 @@ static const struct {
 	{ "hash-only",
 	  "only its hash is kept, so it may hold anything that its "
 	  "writer had read" },
+	{ "relays", "its text came through more plans, notes and subagents "
+		    "than were followed" },
 };
 
 _Static_assert(1 << LEN(limits) == LIMIT_END, "each limit needs its words");

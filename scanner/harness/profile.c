@@ -148,6 +148,18 @@ struct profile *profile_named(const struct profiles *all, const char *name)
 	return NULL;
 }
 
+/* Faults in the list are left for `doctor` to report. */
+static void add_programs(struct strings *out, const struct yaml *version)
+{
+	for (size_t i = 0; version && i < version->items.n; i++) {
+		const struct yaml *program =
+			yaml_get(&version->items.v[i], "program");
+
+		if (program && program->text)
+			strings_add(out, program->text);
+	}
+}
+
 static int add_profile(void *context, const struct yaml *root)
 {
 	const struct yaml *roots = yaml_get(root, "roots");
@@ -163,6 +175,7 @@ static int add_profile(void *context, const struct yaml *root)
 	    yaml_text(root, "name", &name) < 0 ||
 	    yaml_strings(yaml_get(root, "calls"), &all->calls) < 0)
 		return -1;
+	add_programs(&all->programs, yaml_get(root, "version"));
 	if ((p = profile_named(all, name))) {
 		profile_release(p);
 	} else {
@@ -215,6 +228,7 @@ void profiles_release(struct profiles *all)
 		profile_release(p);
 	free(all->v);
 	strings_release(&all->calls);
+	strings_release(&all->programs);
 	*all = (struct profiles){ 0 };
 }
 

@@ -2,7 +2,7 @@
  * Where each harness keeps its skills and sessions, by rules/harnesses/. Five
  * more keys of a profile are read elsewhere: `hook` in setup/hook_config.c,
  * `notice` in scripts/notice_forms.sh, `gate` in harness/gate_forms.c,
- * `installers` in shell/install.c, and `version` in doctor/version.c.
+ * `installers` in shell/install.c, and most of `version` in doctor/version.c.
  */
 #ifndef HARNESS_PROFILE_H
 #define HARNESS_PROFILE_H
@@ -45,6 +45,7 @@ struct profiles {
 	size_t n, cap;
 	/* Every profile's `calls`, since harnesses read each other's files. */
 	struct strings calls;
+	struct strings programs; /* that start a harness, from `version` */
 };
 
 /* A user's profile replaces the built-in one. Release the list either way. */
