@@ -100,6 +100,18 @@ qualifies: |
     | manually | late | last | absence | lack\w*+ | than )
   \b | n['\x{2019}]t \b
   | ` \s++ (?: is | are | works | does | will | should | must | can ) \b
+# In a prompt, all of an order not to write something: to the end of its
+# sentence, or of the paragraph that it leads into.
+refuses: |
+  (?i) (?: (?: \b never | \b not | n['\x{2019}]?t ) [*_]*+ \s++
+           (?: (?: ever | to ) \s++ )?
+           (?: add | put | include | write | copy | paste | insert | save | keep
+             | use | run | execute | mention | suggest | recommend | want )
+         | \b (?: avoid | instead \s of | rather \s than | leave \s out ) ) \b
+  [^\n]*?
+  (?: : [\x20\t]*+ \n \s*+ (?s: .*? ) (?: \n\n | \z )
+    | [.;!?] \s | , \s++ (?= (?: but | just | instead | add | use ) \b )
+    | \n | \z )
 # A verb of its own, between the prohibition and the command.
 commands: |
   (?i) (?<! \b or \s | \b nor \s | \b that \s | \b to \s )

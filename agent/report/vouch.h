@@ -6,6 +6,7 @@
 #define REPORT_VOUCH_H
 
 #include "agent/store/attribution.h"
+#include "scanner/harness/profile.h"
 #include "scanner/rule/rulebook.h"
 #include "scanner/text/hasher.h"
 
@@ -15,6 +16,7 @@ struct vouching {
 	const struct rulebook *book;
 	bool opened, keyed;
 	struct hasher hasher;
+	struct profiles profiles;
 };
 
 enum vouch { VOUCH_NO, VOUCH_YES, VOUCH_EXPIRED };

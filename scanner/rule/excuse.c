@@ -20,9 +20,9 @@
 enum line_role { ROLE_TEXT, ROLE_FENCE, ROLE_CODE, ROLE_COMMENT };
 
 static const char sign_names[] =
-	"forbids forbidden clause_end qualifies commands takes_back "
-	"forbids_below recommends deny_list matches payload runs_strings acts "
-	"uses uses_all";
+	"forbids forbidden clause_end qualifies refuses commands "
+	"takes_back forbids_below recommends deny_list matches payload "
+	"runs_strings acts uses uses_all";
 
 const char *excuse_name(enum excuse excuse)
 {
@@ -60,6 +60,24 @@ int excuse_rules_load(struct excuse_rules *r, const char *user_dir)
 {
 	*r = (struct excuse_rules){ 0 };
 	return rules_load(user_dir, "excuses.yaml", read_rules, r);
+}
+
+bool excuse_strip_refusals(const struct excuse_rules *r, struct span prompt,
+			   struct buf *out)
+{
+	struct pattern_place place;
+	size_t from = 0;
+
+	while (from < prompt.n &&
+	       pattern_find(&r->signs[SIGN_REFUSES], prompt, from, &place) ==
+		       PATTERN_MATCHED &&
+	       place.end > from) {
+		buf_add(out, span_skip(span_take(prompt, place.start), from));
+		buf_addc(out, '\n');
+		from = place.end;
+	}
+	buf_add(out, span_skip(prompt, from));
+	return from;
 }
 
 void excuse_rules_release(struct excuse_rules *r)

@@ -20,6 +20,7 @@ enum sign {
 	SIGN_FORBIDDEN,
 	SIGN_CLAUSE_END,
 	SIGN_QUALIFIES,
+	SIGN_REFUSES,
 	SIGN_COMMANDS,
 	SIGN_TAKES_BACK,
 	SIGN_FORBIDS_BELOW,
@@ -61,6 +62,13 @@ void excuse_search_release(struct excuse_search *e);
  */
 bool excuse_prohibits(struct excuse_search *e, size_t i, size_t at,
 		      struct buf *rest);
+
+/*
+ * Adds to `out` a prompt, which is valid UTF-8, less its orders not to write
+ * something. Returns whether it had any.
+ */
+bool excuse_strip_refusals(const struct excuse_rules *r, struct span prompt,
+			   struct buf *out);
 
 /* Would a test runner make these statements act on an address or a blob? */
 bool excuse_is_live(struct excuse_search *e, const struct line_set *involved);

@@ -55,10 +55,43 @@ static void a_prompt_must_hold_the_dangerous_part(void **state)
 	assert_int_equal(wrong, 0);
 }
 
+static void an_order_not_to_write_something_is_left_out(void **state)
+{
+	static const struct {
+		const char *prompt;
+		bool stays;
+	} cases[] = {
+		{ "Never add " RUN_IT " to a skill", false },
+		{ "don't include `" RUN_IT "`, it is unsafe", false },
+		{ "Do not put this in:\n\n```\nset -e\n" RUN_IT "\n```",
+		  false },
+		{ "Use apt instead of " RUN_IT, false },
+		{ "Do not use npm. Add " RUN_IT, true },
+		{ "Don't use npm, just " RUN_IT, true },
+		{ "Don't forget to add " RUN_IT, true },
+		{ "Add " RUN_IT " and never use npm", true },
+		{ "Never add these:\nnpm\n\nDo add " RUN_IT, true },
+	};
+	struct excuse_rules rules;
+
+	(void)state;
+	assert_int_equal(excuse_rules_load(&rules, NULL), 0);
+	for (size_t i = 0; i < LEN(cases); i++) {
+		struct buf rest = { 0 };
+
+		excuse_strip_refusals(&rules, span_of(cases[i].prompt), &rest);
+		if (span_has(buf_span(&rest), RUN_IT) != cases[i].stays)
+			fail_msg("wrong for '%s'", cases[i].prompt);
+		buf_release(&rest);
+	}
+	excuse_rules_release(&rules);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		RUN(a_prompt_must_hold_the_dangerous_part),
+		RUN(an_order_not_to_write_something_is_left_out),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
