@@ -428,7 +428,7 @@ static int report_encode(json_object *o, const struct attest_report *a)
 	}
 	encode_lineage(o, a);
 	encode_actions(o, a);
-	affected_encode(json_set_object(o, "standing"), &a->standing);
+	affected_encode(json_set_object(o, "standing"), &a->standing, SIZE_MAX);
 	account_encode(o, &a->account);
 	item = json_set_object(o, "chain");
 	json_set_digest(item, "id", &a->chain.id);

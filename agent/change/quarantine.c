@@ -43,7 +43,7 @@ static const struct part *done_part(struct store *s, int64_t id, int64_t skill,
 				    struct operation *op)
 {
 	operation_release(op);
-	operation_get(s, id, op);
+	operation_get_for(s, id, skill, op);
 	EACH (part, op->parts)
 		if (part->skill == skill && part_done(part))
 			return part;

@@ -11,7 +11,7 @@
 
 /* The operation that quarantined a skill. plan_undo() of `part` reverses it. */
 struct quarantine {
-	struct operation op;
+	struct operation op; /* may lack the parts of other skills */
 	const struct part *part;
 };
 

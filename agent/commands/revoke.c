@@ -298,7 +298,7 @@ static void encode(json_object *o, const struct revoke_result *r)
 	item = json_set_object(o, "source");
 	revocation_describe(item, "label", pass->run->store, pass->r);
 	describe_source_path(item, pass->run->store, revoked_skill(pass->r));
-	revoke_pass_encode(o, pass);
+	revoke_pass_encode(o, pass, SIZE_MAX);
 	list = json_set_array(o, "held");
 	EACH (copy, pass->kept) {
 		item = json_add_object(list);

@@ -672,7 +672,7 @@ static void add_grades(json_object *o, const struct hop *path)
 	json_set_str(o, "evidence", evidence_name(path->evidence));
 }
 
-void descendant_describe(json_object *o, const struct descendant *d)
+void descendant_describe_lines(json_object *o, const struct descendant *d)
 {
 	json_object *ranges;
 
@@ -694,5 +694,10 @@ void descendant_describe(json_object *o, const struct descendant *d)
 		json_set_int(item, "count", (int64_t)range->count);
 		add_grades(item, range->path);
 	}
+}
+
+void descendant_describe(json_object *o, const struct descendant *d)
+{
+	descendant_describe_lines(o, d);
 	hop_describe_route(o, d->lines.best);
 }

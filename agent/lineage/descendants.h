@@ -79,7 +79,8 @@ const struct file_text *descendants_text(struct descendants *d,
 					 const struct version_view *view,
 					 size_t file);
 
-/* For output and for attestations. */
+/* For output and for attestations. The second leaves out "route". */
 void descendant_describe(json_object *o, const struct descendant *d);
+void descendant_describe_lines(json_object *o, const struct descendant *d);
 
 #endif

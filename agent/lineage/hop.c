@@ -97,26 +97,28 @@ json_object *origin_describe(json_object *list, const struct origin *origin)
 	return o;
 }
 
+json_object *hop_describe(json_object *list, const struct hop *hop)
+{
+	const struct origin *from = &hop->origin;
+	const struct version_view *view = hop->citing_skill;
+	json_object *item = origin_describe(list, from);
+
+	version_describe_name(item, &view->version);
+	/* In a hop, "kind" is that of the source. */
+	json_set_str(item, "kind", source_kind_name(from->source->kind));
+	json_set_str(item, "item_kind", item_kind_name(view->version.kind));
+	json_set_str(item, "file", view_file(view, from->at.file));
+	json_set_int(item, "line", (int64_t)from->at.line + 1);
+	writer_encode(json_set_object(item, "writer"), hop_writer(hop));
+	return item;
+}
+
 void hop_describe_route(json_object *o, const struct hop *path)
 {
 	json_object *route = json_set_array(o, "route");
 	const struct hop **hops = hop_list(path);
 
-	for (size_t i = 0; i < path->count; i++) {
-		const struct origin *from = &hops[i]->origin;
-		const struct version_view *view = hops[i]->citing_skill;
-		json_object *item = origin_describe(route, from);
-
-		version_describe_name(item, &view->version);
-		/* In a hop, "kind" is that of the source. */
-		json_set_str(item, "kind",
-			     source_kind_name(from->source->kind));
-		json_set_str(item, "item_kind",
-			     item_kind_name(view->version.kind));
-		json_set_str(item, "file", view_file(view, from->at.file));
-		json_set_int(item, "line", (int64_t)from->at.line + 1);
-		writer_encode(json_set_object(item, "writer"),
-			      hop_writer(hops[i]));
-	}
+	for (size_t i = 0; i < path->count; i++)
+		hop_describe(route, hops[i]);
 	free(hops);
 }

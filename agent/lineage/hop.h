@@ -48,6 +48,7 @@ const struct hop **hop_list(const struct hop *path);
 json_object *cited_describe(json_object *list, const struct cited *source,
 			    enum link link, enum evidence evidence);
 json_object *origin_describe(json_object *list, const struct origin *origin);
+json_object *hop_describe(json_object *list, const struct hop *hop);
 
 /* Sets "route" to the hops of a path, in order. */
 void hop_describe_route(json_object *o, const struct hop *path);

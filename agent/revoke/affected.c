@@ -16,6 +16,7 @@ void affected_release(struct affected *list)
 	EACH (skill, *list) {
 		version_release(&skill->latest);
 		json_object_put(skill->path);
+		json_object_put(skill->route);
 		free(skill->error);
 	}
 	free(list->v);
@@ -149,6 +150,26 @@ static int by_ground(const void *pa, const void *pb)
 	return names ? names : COMPARE(a->latest.skill, b->latest.skill);
 }
 
+/* Routes share their first hops. `described` borrows those of earlier ones. */
+static json_object *describe_route(struct table *described,
+				   const struct hop *path)
+{
+	json_object *route = json_object_new_array();
+	const struct hop **hops = hop_list(path);
+
+	for (size_t i = 0; i < path->count; i++) {
+		json_object *hop = table_get(described, POINTER_KEY(hops[i]));
+
+		if (hop)
+			json_add(route, json_object_get(hop));
+		else
+			table_put(described, POINTER_KEY(hops[i]),
+				  hop_describe(route, hops[i]));
+	}
+	free(hops);
+	return route;
+}
+
 void affected_find(struct affected *out, struct revoke_check *c,
 		   const struct revocation *r, bool search)
 {
@@ -156,6 +177,7 @@ void affected_find(struct affected *out, struct revoke_check *c,
 	struct operations operations = { 0 };
 	struct versions all = { 0 };
 	struct cuts cuts = { 0 };
+	struct table hops = { 0 };
 
 	if (search)
 		containing_find_holders(&c->descendants, &c->searcher);
@@ -185,13 +207,15 @@ void affected_find(struct affected *out, struct revoke_check *c,
 			skill.hops = d->lines.best->count;
 			skill.evidence = d->lines.best->evidence;
 			skill.path = json_object_new_object();
-			descendant_describe(skill.path, d);
+			descendant_describe_lines(skill.path, d);
+			skill.route = describe_route(&hops, d->lines.best);
 		}
 		PUSH(*out, skill);
 		*v = (struct version){ 0 };
 	}
 	SORT(*out, by_ground);
 	free(cuts.v);
+	table_release(&hops, NULL);
 	operations_release(&operations);
 	versions_release(&all);
 }
@@ -257,7 +281,21 @@ const char *affected_blind_cause(const struct affected *list, bool damaged)
 	return NULL;
 }
 
-void affected_encode(json_object *o, const struct affected *list)
+static json_object *encode_descent(const struct affected_skill *skill,
+				   size_t hops)
+{
+	json_object *o = json_object_new_object(), *route;
+
+	JSON_FIELDS (field, skill->path)
+		json_set(o, field.key, json_object_get(field.val));
+	route = json_set_array(o, "route");
+	for (size_t i = skill->hops - MIN(hops, skill->hops); i < skill->hops;
+	     i++)
+		json_add(route, json_object_get(json_at(skill->route, i)));
+	return o;
+}
+
+void affected_encode(json_object *o, const struct affected *list, size_t hops)
 {
 	json_object *array;
 
@@ -281,6 +319,7 @@ void affected_encode(json_object *o, const struct affected *list)
 			     ground == GROUND_NONE ? NULL
 						   : ground_name(ground));
 		json_set_str(o, "error", skill->error);
-		json_set(o, "descent", json_object_get(skill->path));
+		json_set(o, "descent",
+			 skill->path ? encode_descent(skill, hops) : NULL);
 	}
 }

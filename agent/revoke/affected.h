@@ -29,7 +29,8 @@ struct affected_skill {
 	/* If it is a descendant, its best path from the source: */
 	size_t hops;
 	enum evidence evidence;
-	json_object *path; /* from descendant_describe(), for output; or NULL */
+	json_object *path;  /* from descendant_describe_lines(), or NULL */
+	json_object *route; /* its hops, which other skills share */
 };
 
 struct affected {
@@ -53,7 +54,10 @@ size_t affected_count(const struct affected *list, enum skill_outcome outcome);
 /* NULL, or why the list may lack an item. `damaged` is of the record. */
 const char *affected_blind_cause(const struct affected *list, bool damaged);
 
-/* Sets "skills", and a list of names for each outcome but SKILL_PAST. */
-void affected_encode(json_object *o, const struct affected *list);
+/*
+ * Sets "skills", and a list of names for each outcome but SKILL_PAST. Of each
+ * route, only the last `hops` are given.
+ */
+void affected_encode(json_object *o, const struct affected *list, size_t hops);
 
 #endif

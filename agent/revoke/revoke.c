@@ -9,6 +9,9 @@
 #include "scanner/base/log.h"
 #include "scanner/source/address.h"
 
+/* With whole routes, the entry would grow with the square of their length. */
+#define RECORDED_HOPS 8
+
 static bool is_same_source(const struct source_spec *a,
 			   const struct source_spec *b)
 {
@@ -254,7 +257,8 @@ static int put_back(struct revoke_pass *pass)
 	return apply_stage(pass, STAGE_RELEASE);
 }
 
-void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
+void revoke_pass_encode(json_object *o, const struct revoke_pass *pass,
+			size_t hops)
 {
 	json_object *operations;
 
@@ -262,7 +266,7 @@ void revoke_pass_encode(json_object *o, const struct revoke_pass *pass)
 	json_set_bool(o, "undone", pass->r->undone);
 	json_set_bool(o, "damaged", pass->damaged);
 	json_set_bool(o, "fingerprinted", pass->knows_source);
-	affected_encode(o, &pass->affected);
+	affected_encode(o, &pass->affected, hops);
 	operations = json_set_array(o, "operations");
 	for (enum revoke_stage i = 0; i < STAGES; i++)
 		if (pass->plans[i].op.id)
@@ -283,7 +287,7 @@ static int run_pass(struct revoke_pass *pass, struct span text)
 		return 0;
 	body = json_object_new_object();
 	json_set_int(body, "revocation", pass->r->id);
-	revoke_pass_encode(body, pass);
+	revoke_pass_encode(body, pass, RECORDED_HOPS);
 	return change_ask(pass->run, REQUEST_AFFECTED, body) < 0 ? -1 : 0;
 }
 

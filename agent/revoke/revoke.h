@@ -61,8 +61,12 @@ void revoke_plan_block(struct plan *p, const struct settings *settings,
 /* Did the pass fail to block some skill, or to bring one back? */
 bool revoke_falls_short(const struct revoke_pass *pass);
 
-/* Sets the fields that the `closure` entry and the command's result share. */
-void revoke_pass_encode(json_object *o, const struct revoke_pass *pass);
+/*
+ * Sets the fields that the `closure` entry and the command's result share.
+ * `hops` is as for affected_encode().
+ */
+void revoke_pass_encode(json_object *o, const struct revoke_pass *pass,
+			size_t hops);
 
 /* Finishes an interrupted pass, if there is one. */
 int revoke_recover(struct change_run *run);

@@ -36,7 +36,7 @@ void operations_enforcing(struct store *s, int64_t seq, int64_t time,
 bool operation_is_enforcing(struct store *s, int64_t id)
 {
 	struct operation op = { 0 };
-	bool is = id && operation_get(s, id, &op) &&
+	bool is = id && operation_get_for(s, id, 0, &op) &&
 		  str_eq(op.action, ACTION_ENFORCE);
 
 	operation_release(&op);

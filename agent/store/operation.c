@@ -1,6 +1,10 @@
 #include "agent/store/operation.h"
 
 #include "agent/store/blob_refs.h"
+#include "agent/store/sql.h"
+
+/* An operation with more parts is kept decoded. */
+#define FEW_PARTS 16
 
 void step_release(struct step *step)
 {
@@ -311,6 +315,55 @@ bool operation_get(struct store *s, int64_t id, struct operation *op)
 	if (next_operation(s, id, op) && op->id != id)
 		operation_release(op);
 	return op->id;
+}
+
+void operation_cache_clear(struct store *s)
+{
+	if (s->operation)
+		operation_release(s->operation);
+	free(s->operation);
+	s->operation = NULL;
+}
+
+static void copy_for_skill(struct operation *to, const struct operation *from,
+			   int64_t skill)
+{
+	struct operation some = *from;
+	json_object *body;
+
+	memset(&some.parts, 0, sizeof(some.parts));
+	EACH (part, from->parts)
+		if (part->skill == skill)
+			PUSH(some.parts, *part);
+	body = intent_encode(&some);
+	intent_decode(to, body);
+	for (size_t i = 0; i < some.parts.n; i++)
+		str_set(&to->parts.v[i].error, some.parts.v[i].error);
+	to->id = from->id;
+	to->time = from->time;
+	to->outcome = from->outcome;
+	to->recovered = from->recovered;
+	json_object_put(body);
+	free(some.parts.v);
+}
+
+bool operation_get_for(struct store *s, int64_t id, int64_t skill,
+		       struct operation *op)
+{
+	struct digest head = chain_head(s).hash;
+
+	if (s->operation && !digest_eq(&head, &s->operation_head))
+		operation_cache_clear(s);
+	if (!s->operation || s->operation->id != id) {
+		if (!operation_get(s, id, op) || op->parts.n <= FEW_PARTS)
+			return op->id;
+		operation_cache_clear(s);
+		s->operation = xmalloc(sizeof(*op));
+		*s->operation = *op;
+		s->operation_head = head;
+	}
+	copy_for_skill(op, s->operation, skill);
+	return true;
 }
 
 bool operation_unfinished(struct store *s, struct operation *op)

@@ -92,6 +92,15 @@ void outcome_append(struct store *s, struct operation *op);
 bool operation_get(struct store *s, int64_t id, struct operation *op);
 bool operation_unfinished(struct store *s, struct operation *op);
 
+/*
+ * As operation_get(), but may leave out the parts of other skills. A large
+ * operation stays decoded while the chain's head is the same, so that asking
+ * for each of its skills in turn is cheap.
+ */
+bool operation_get_for(struct store *s, int64_t id, int64_t skill,
+		       struct operation *op);
+void operation_cache_clear(struct store *s);
+
 /* Adds the operations from `id` on, oldest first. */
 void operations_since(struct store *s, int64_t id, struct operations *out);
 

@@ -27,6 +27,9 @@ struct store {
 	struct table rewritten;
 	int64_t rewritten_upto;
 	bool rewritten_known;
+	/* See operation_get_for(). */
+	struct operation *operation;
+	struct digest operation_head;
 	VEC(struct checksum_change) unsummed;
 	struct gate_stamp_writer gate_stamp;
 	const struct overlay *overlay; /* or NULL; see overlay.h */

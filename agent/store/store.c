@@ -9,6 +9,7 @@
 
 #include "agent/store/checksum.h"
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/operation.h"
 #include "agent/store/schema.h"
 #include "agent/store/screen_rows.h"
 #include "agent/store/sql.h"
@@ -424,6 +425,7 @@ void store_close(struct store *s)
 		gate_stamp_renew(s);
 	checksum_discard(s);
 	cipher_release(&s->cipher);
+	operation_cache_clear(s);
 	ZSTD_freeCCtx(s->packer);
 	ZSTD_freeDCtx(s->unpacker);
 	free(s->dir);
@@ -439,8 +441,10 @@ static void drop_caches_if_disturbed(struct store *s)
 
 	s->disturbed |= version != s->data_version;
 	s->data_version = version;
-	if (s->disturbed)
+	if (s->disturbed) {
 		screen_rows_clear(s);
+		operation_cache_clear(s);
+	}
 }
 
 void store_begin(struct store *s)
