@@ -39,7 +39,7 @@ TEST_PACKAGES = curl libcmocka-dev libfaketime git jq patch openssl pre-commit \
 	$(BROWSER_PACKAGES)
 # Ubuntu has no such packages. Without a chromium, its tests are skipped.
 BROWSER_PACKAGES = $(if $(shell grep -sx ID=debian /etc/os-release),chromium chromium-sandbox)
-BENCH_PACKAGES = aide inotify-tools python3
+BENCH_PACKAGES = aide inotify-tools jq python3
 LINT_PACKAGES = clang-format clang-tidy cppcheck eslint flake8 mandoc mypy \
 	node-typescript nodejs shellcheck yamllint
 BENCH_FLAGS = --write eval/README.md

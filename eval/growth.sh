@@ -2,7 +2,8 @@
 # usage: eval/growth.sh SKILLTRAIL SHAPES
 # Prints the CPU time of each command on inputs of one shape, and how it grew
 # from a tenth of the size. SHAPES is a regular expression, or "." for all.
-# BYTES is the larger size of the shapes that are texts.
+# BYTES is the larger size of the shapes that are texts. With SIZE, it runs
+# that one size, and prints a step and its milliseconds on each line.
 # shellcheck disable=SC2016 # Markdown, and commands that are never run
 
 # shellcheck source=eval/lib.sh
@@ -170,11 +171,17 @@ row() {
 	local step small large
 	[[ $1 =~ $DATA ]] || return 0
 	cost=()
-	for n in $(($2 / 10)) "$2"; do
+	for n in ${SIZE:-$(($2 / 10)) $2}; do
 		fresh_home
 		"${@:3}"
 		[ ! -e "$skill" ] || ask_all
 	done
+	if [ -n "${SIZE:-}" ]; then
+		for step in "${steps[@]}"; do
+			[ -z "${cost[$step$SIZE]:-}" ] || echo "$step ${cost[$step$SIZE]}"
+		done
+		return
+	fi
 	printf '| %s | %s |' "$1" "$2"
 	for step in "${steps[@]}"; do
 		small=${cost[$step$(($2 / 10))]:-} large=${cost[$step$2]:-}
@@ -186,17 +193,19 @@ row() {
 # A pipeline's last command must keep its costs.
 shopt -s lastpipe
 bytes=${BYTES:-1000000}
-printf '| %s ' Shape Size "${steps[@]}" && echo '|'
-printf '|---%.0s' Shape Size "${steps[@]}" && echo '|'
+if [ -z "${SIZE:-}" ]; then
+	printf '| %s ' Shape Size "${steps[@]}" && echo '|'
+	printf '|---%.0s' Shape Size "${steps[@]}" && echo '|'
+fi
 for shape in prose reordered rewritten one-line tiny-lines equal-lines one-word \
 	open-tags open-links nested-escapes anchors; do
 	row $shape "$bytes" make_text $shape
 done
 row files 10000 make_files
 row deep-files 10000 make_files "$(printf '/d%.0s' {1..30})"
-row versions 500 make_versions
+row versions 2000 make_versions
 row sources 2000 make_sources
-row hops 100 make_hops
+row hops 300 make_hops
 row shell-nesting "$bytes" make_shell '$(("`{ '
 row shell-loops "$bytes" make_shell 'for a in $a$a b c; do a=$a$a; cp $a $a; '
 row shell-documents "$bytes" make_shell 'cat <<A <<B >>x\n'

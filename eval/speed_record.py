@@ -11,6 +11,7 @@ FEW, MANY = 1_000, 100_000
 OTHER_SKILLS = 1_000
 OWN_VERSIONS = 10
 LINES = 5
+NEW_VERSIONS = 500
 STATE = Path(".local/state")
 
 
@@ -64,7 +65,10 @@ class History:
 
 
 def _history(bench: Bench, versions: int) -> Path:
-    """Has two homes: `half` with half of the versions, and `whole`."""
+    """Has two homes: `half` with half of the versions, and `whole`.
+
+    The file `checkpoint` is from a little before the end of `half`.
+    """
     def make(folder: Path) -> None:
         home = folder / "whole"
         home.mkdir()
@@ -74,6 +78,9 @@ def _history(bench: Bench, versions: int) -> Path:
         others = min(OTHER_SKILLS, versions // 20)
         for version in range(2):
             history.write([(f"other-{i}", version) for i in range(others)])
+        history.lengthen(versions // 2 - min(NEW_VERSIONS, versions // 20))
+        (folder / "checkpoint").write_bytes(
+            bench.command(home, "checkpoint").output())
         history.lengthen(versions // 2)
         shutil.copytree(home / STATE, folder / "half" / STATE)
         history.lengthen(versions)
@@ -91,11 +98,16 @@ def _verify(bench: Bench, factor: int) -> list[Figure]:
     entries = json.loads(bench.command(home, "head", "--json").output())["seq"]
     with bench.scratch() as scratch, (scratch / "chain").open("wb") as chain:
         bench.command(home, "export").run(chain)
-        ours, theirs = bench.medians(
+        since = bench.command(home, "verify", "--json", "--since",
+                              home.with_name("checkpoint"))
+        ours, theirs, recent = bench.medians(
             7 if factor == 1 else 3, bench.command(home, "verify"),
-            Command(["sha256sum", chain.name], home))
+            Command(["sha256sum", chain.name], home), since)
+    new = entries - json.loads(since.output())["since"]
     return [Figure("`verify`", f"{entries:,} entries", Amount(ours),
-                   "`sha256sum`", Amount(theirs), times=4)]
+                   "`sha256sum`", Amount(theirs), times=8),
+            Figure("`verify --since`", f"{new:,} of {entries:,} entries",
+                   Amount(recent), "`verify`", Amount(ours), times=0.05)]
 
 
 def _queries(bench: Bench, factor: int) -> list[Figure]:
