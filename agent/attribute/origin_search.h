@@ -2,15 +2,12 @@
  * Searches the whole store for origins that no writer is known to have read.
  *
  * One pass over the store serves several versions, for the lines that nothing
- * else has explained. A match counts only if it rests on phrases that are rare
- * in the whole store.
+ * else has explained. origin_judge() then decides what the hits show.
  */
 #ifndef ATTRIBUTE_ORIGIN_SEARCH_H
 #define ATTRIBUTE_ORIGIN_SEARCH_H
 
 #include "agent/attribute/cite.h"
-#include "agent/attribute/writer.h"
-#include "agent/lineage/lineage.h"
 #include "agent/search/search.h"
 #include "agent/store/pack.h"
 #include "agent/store/review_queue.h"
@@ -29,6 +26,10 @@ struct origin_query {
 	struct range probes; /* of the prefilter */
 };
 
+/* Was the text there before the version wrote a file at that time? */
+bool origin_query_follows(const struct origin_query *q,
+			  const struct stored_text *text, int64_t written);
+
 /* All zeros is empty. */
 struct origin_search {
 	struct recorder *recorder; /* that of the queries' citers */
@@ -45,15 +46,6 @@ struct origin_search {
 void origin_search_add(struct origin_search *os, struct delta *delta,
 		       struct citer *citer, bool composed);
 void origin_search_run(struct origin_search *os);
-
-/*
- * Adds a query's `inferred` citations, after origin_search_run(). `lineage`
- * should know the attributions of the earlier versions.
- */
-void origin_search_cite(const struct origin_search *os,
-			const struct origin_query *q,
-			const struct authorship *authors,
-			struct lineage *lineage);
 void origin_search_release(struct origin_search *os);
 
 #endif

@@ -93,7 +93,8 @@ static void note_old_lines(struct own_finder *g, const struct hasher *hasher)
 
 	for (size_t i = 0; i < g->d->lines.n; i++) {
 		if (!authorship_call(g->authors, i) &&
-		    g->authors->had[i] != NEVER)
+		    (g->authors->had[i] != NEVER ||
+		     g->d->version.change == CHANGE_FOUND))
 			buf_adds(&text, g->d->lines.v[i].text);
 		else
 			buf_addc(&text, '\0');

@@ -6,11 +6,12 @@
 #include "agent/attribute/known.h"
 #include "agent/attribute/ledger.h"
 #include "agent/attribute/line_writers.h"
-#include "agent/attribute/origin_search.h"
+#include "agent/attribute/origin_judge.h"
 #include "agent/attribute/process_session.h"
 #include "agent/attribute/session_origins.h"
 #include "agent/record/own_writes.h"
 #include "agent/store/review_queue.h"
+#include "scanner/base/path.h"
 
 /* A batch holds the words of its versions, and ends after so many bytes. */
 #define BATCH_BYTES MIB
@@ -25,6 +26,15 @@ struct review {
 	bool search;
 	json_object *explained;
 };
+
+/* A skill that is moved within its repository is not from anywhere else. */
+static bool is_former_place(const struct delta *d, const struct call_write *c,
+			    const struct place *from)
+{
+	return (c->flags & CALL_WRITE_MOVES) && from->kind == SOURCE_FILE &&
+	       d->version.change == CHANGE_FOUND && d->version.work_tree &&
+	       path_below(from->locator, d->version.work_tree);
+}
 
 static void cite_pipes(struct review *rv, size_t line)
 {
@@ -41,7 +51,8 @@ static void cite_pipes(struct review *rv, size_t line)
 		const struct call_write *c = rv->authors.pipes.v[i];
 
 		EACH (place, c->from)
-			if (!cite_is_self(&rv->citer, place))
+			if (!cite_is_self(&rv->citer, place) &&
+			    !is_former_place(&rv->delta, c, place))
 				cite_pipe(&rv->citer, line, c, place, grades);
 	}
 }
@@ -280,8 +291,8 @@ void review_batch(struct recorder *r, const struct review_items *items,
 						.explained = rv->explained };
 
 		if (rv->search)
-			origin_search_cite(&os, &os.queries.v[--query],
-					   &rv->authors, &lineage);
+			origin_judge(&os, &os.queries.v[--query], &rv->authors,
+				     &lineage);
 		cite_finish(&rv->citer);
 		result.attribution = attribution_encode(&rv->citer.result);
 		fn(context, &result);

@@ -55,13 +55,14 @@ const struct call_write *authorship_call(const struct authorship *a,
 						 : NULL;
 }
 
-/* An edit hides when a file's old lines were written. */
-int64_t authorship_written_by(const struct authorship *a, const struct delta *d,
-			      size_t line)
+/* In a first version, an edit hides when the other lines were written. */
+bool authorship_may_follow(const struct authorship *a, const struct delta *d,
+			   size_t line, int64_t session, int64_t time)
 {
-	if (d->version.change != CHANGE_FOUND || a->had[line] == NEVER)
-		return a->had[line];
-	return MIN(a->had[line], a->began);
+	if (d->version.change != CHANGE_FOUND)
+		return time < a->had[line];
+	return !(session && map_get(&a->sessions, (uint64_t)session)) &&
+	       (a->had[line] == NEVER || time < MIN(a->had[line], a->began));
 }
 
 void authorship_release(struct authorship *a)
@@ -69,6 +70,7 @@ void authorship_release(struct authorship *a)
 	call_writes_release(&a->call_writes);
 	free(a->lines);
 	free(a->had);
+	map_release(&a->sessions);
 	free(a->pipes.v);
 }
 
@@ -165,6 +167,7 @@ static bool are_rivals(const struct call_write *a, const struct call_write *b)
 static void candidate_choose(struct finder *f, struct candidate *cand)
 {
 	cand->chosen = true;
+	*map_at(&f->a->sessions, (uint64_t)cand->write->session) = 1;
 	if (!f->a->last || cand->write->started >= f->a->last->started)
 		f->a->last = cand->write;
 }

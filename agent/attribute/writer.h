@@ -29,6 +29,7 @@ struct authorship {
 	/* For each of those, a time when its file had it; or NEVER. */
 	int64_t *had;
 	int64_t began; /* the first reading by the sessions that were at work */
+	struct map sessions; /* those whose calls had a part */
 	VEC(const struct call_write *) pipes;
 	unsigned limits; /* that kept some call from being considered */
 };
@@ -45,11 +46,11 @@ const struct call_write *authorship_call(const struct authorship *a,
 					 size_t line);
 
 /*
- * The time by which a line that no call added is taken to have been written,
- * where that is earlier than its file's last write; or else NEVER.
+ * May a line that no call added be from what a session read at that time? Not
+ * if the file had the line by then, or is likely to have had it.
  */
-int64_t authorship_written_by(const struct authorship *a, const struct delta *d,
-			      size_t line);
+bool authorship_may_follow(const struct authorship *a, const struct delta *d,
+			   size_t line, int64_t session, int64_t time);
 
 /* The limits that may have changed the result. Call it once `a` is final. */
 unsigned authorship_limits(const struct authorship *a, const struct delta *d);
