@@ -30,8 +30,8 @@ enum byte_class {
 
 #define EACH_BYTE(bits) (UINT64_C(0x0101010101010101) * (bits))
 
-/* The cache's size. A few thousand words make up 90% of any text. */
-#define RECENT_BITS 12
+/* The cache's size. A miss costs as much as several words that are in it. */
+#define RECENT_BITS 14
 #define SPREAD UINT64_C(0x9e3779b97f4a7c15)
 
 struct word_cache {
