@@ -18,6 +18,7 @@ MB = 1_000_000
 PAGE, WRITE = 40_000, 4_000
 SESSION_PAGES = 50
 CAPTURED, RETAINED, HISTORY = 45 * MB, 200 * MB, 1000 * MB
+INDEX_ABOVE = 256 << 20  # the default
 HISTORY_DAYS, RETENTION_DAYS = 30, 7
 WRITES = 15
 STATE = Path(".local/state/skilltrail")
@@ -91,13 +92,15 @@ def _sentence(bench: Bench, number: int) -> str:
 def _reading(bench: Bench, pages: int, per_session: int) -> Path:
     """A home that has read the pages. The first ones have a _sentence()."""
     def make(home: Path) -> None:
-        _configure(home, "retention: 3650d\nretention_size: 16G\n")
+        _configure(home, "retention: 3650d\nretention_size: 16G\n"
+                   f"index_above: {bench.sized(INDEX_ABOVE)}B\n")
         _write_feed(home / "feed", (
             _sentence(bench, i) + text if i < WRITES else text
             for i, text in enumerate(_pages(bench.pages, pages))), per_session)
         bench.command(home, "sync")()
         bench.command(home, "feed", home / "feed")()
         (home / "feed").unlink()
+        bench.command(home, "sync")()  # This makes the index, if one is due.
 
     return bench.kept(f"reading-{pages}-{per_session}", make)
 
@@ -154,6 +157,24 @@ def _attribution(bench: Bench, factor: int) -> list[Figure]:
                    Amount(unknown), "known writer", Amount(known), times=10)]
 
 
+def _retained(bench: Bench, factor: int) -> list[Figure]:
+    """Only the larger store has an index, at any scale."""
+    pages = bench.sized(RETAINED // PAGE, least=WRITES)
+    home = _reading(bench, bench.sized(RETAINED * factor // PAGE, WRITES),
+                    SESSION_PAGES)
+    size = _size(pages * factor * PAGE)
+    stored = sum(file.stat().st_size for file in (home / STATE).iterdir())
+    figures = [Figure("Store per byte of source text, with any index", size,
+                      Amount(stored / (pages * factor * PAGE), ""))]
+    if factor > 1:
+        large, small = (_attribute(bench, RETAINED * f // PAGE, known=False)
+                        for f in (factor, 1))
+        figures.append(Figure(
+            "An unknown writer, by the text retained", size, Amount(large),
+            _size(pages * PAGE), Amount(small), times=2))
+    return figures
+
+
 def _first_run(bench: Bench, folder: Path, days: int,
                peaks: list[int]) -> float:
     """Keeps the sessions of the last days before the folder was made."""
@@ -198,4 +219,5 @@ def _history(bench: Bench, factor: int) -> list[Figure]:
 
 
 ROWS: dict[str, Row] = {"capture": _capture, "attribution": _attribution,
+                        "retained": _retained,
                         "history": _history}

@@ -173,7 +173,7 @@ static int read_file(void *context, const struct yaml *root)
 	if (yaml_check_keys(
 		    root, "checkpoint_command public_keys replay rebuild_test "
 			  "roots depth privacy retention "
-			  "retention_size backend settle "
+			  "retention_size index_above backend settle "
 			  "max_delay poll rescan patience max_watches") < 0 ||
 	    read_paths(yaml_get(root, "roots"), "root", &s->roots) < 0 ||
 	    read_runner(&s->runner, yaml_get(root, "replay")) < 0 ||
@@ -189,6 +189,7 @@ static int read_file(void *context, const struct yaml *root)
 	    read_backend(s, yaml_get(root, "backend")) < 0 ||
 	    read_length(root, "retention", SECOND, &s->retention) < 0 ||
 	    read_size(root, "retention_size", &s->retention_size) < 0 ||
+	    read_size(root, "index_above", &s->index_above) < 0 ||
 	    read_length(root, "settle", 10, &s->settle) < 0 ||
 	    read_length(root, "max_delay", s->settle, &s->max_delay) < 0 ||
 	    read_length(root, "patience", SECOND, &s->patience) < 0 ||
@@ -215,7 +216,8 @@ int settings_load(struct settings *s)
 				.rescan = 5 * MINUTE,
 				.patience = 10 * MINUTE,
 				.retention = 7 * DAY,
-				.retention_size = 256 * MIB };
+				.retention_size = 256 * MIB,
+				.index_above = 256 * MIB };
 	s->runner = (struct runner){ .pairs = 3,
 				     .timeout = 5 * MINUTE,
 				     .memory = INT64_C(2) << 30 };

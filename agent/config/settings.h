@@ -35,6 +35,7 @@ struct settings {
 	int64_t settle, max_delay, poll, rescan, retention; /* milliseconds */
 	int64_t patience;	/* ms that a program may hold up enforcement */
 	int64_t retention_size; /* bytes */
+	int64_t index_above;	/* bytes of fingerprints */
 	bool strict;		/* privacy: strict */
 	enum backend_choice backend;
 };

@@ -46,6 +46,7 @@ void engine_close(struct engine *e)
 	judger_close(&e->judger);
 	enforcer_close(&e->enforcer);
 	reviewer_close(&e->reviewer);
+	indexer_release(&e->indexer);
 	pack_upkeep_release(&e->packs);
 	bursts_release(&e->bursts);
 	tracker_release(&e->tracker);
@@ -90,6 +91,7 @@ void engine_begin(struct engine *e)
 	tracker_release(&e->tracker);
 	transcript_watch_release(&e->transcripts);
 	bursts_release(&e->bursts);
+	indexer_release(&e->indexer);
 	crash_recover(s);
 	recorder_load(&e->recorder);
 	reviewer_cancel(&e->reviewer);
@@ -356,6 +358,25 @@ static bool is_reviewed(struct engine *e, struct barrier *b)
 	return false;
 }
 
+/* The index waits for all other work, and only `sync` waits for the index. */
+static void update_index(struct engine *e)
+{
+	const struct recorder *r = &e->recorder;
+	enum indexer_pace pace = e->watching ? INDEXER_IDLE : INDEXER_WAIT;
+	bool writing = e->indexer.writer.segment.id;
+
+	if (e->tracker.unsettled || e->barriers.n ||
+	    e->reviewer.busy_since != NEVER)
+		pace = INDEXER_WAIT;
+	EACH (b, e->barriers)
+		if ((*b)->upto == UPTO_ALL && (*b)->recorded)
+			pace = INDEXER_HURRY;
+	e->indexed = indexer_step(&e->indexer, r->store,
+				  r->settings->index_above, pace);
+	if (writing && !e->indexer.writer.segment.id)
+		recorder_trim_memory();
+}
+
 static void pass_barriers(struct engine *e)
 {
 	EACH (it, e->barriers) {
@@ -367,7 +388,7 @@ static void pass_barriers(struct engine *e)
 			b->judging = true;
 			b->head = chain_head(e->recorder.store).seq;
 		}
-		if (b->judging &&
+		if (b->judging && (b->upto != UPTO_ALL || e->indexed) &&
 		    (!b->wants_findings ||
 		     judger_catch_up(&e->judger, e->recorder.store, b->head)))
 			b->state = BARRIER_PASSED;
@@ -426,6 +447,7 @@ int engine_turn(struct engine *e)
 		e->review_by = e->now.steady + e->recorder.settings->max_delay;
 	enforcer_step(&e->enforcer, s);
 	judger_step(&e->judger, s);
+	update_index(e);
 	pass_barriers(e);
 
 	/*
@@ -466,6 +488,7 @@ int engine_timeout(const struct engine *e)
 	due = MIN(due, tracker_due(&e->tracker, e->barriers.n));
 	due = MIN(due, transcript_watch_due(&e->transcripts));
 	due = MIN(due, e->reviewer.due);
+	due = MIN(due, indexer_due(&e->indexer));
 	due = MIN(due, enforcer_due(&e->enforcer));
 	due = MIN(due, judger_due(&e->judger));
 	if (!e->tracker.unsettled)

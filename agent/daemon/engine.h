@@ -12,6 +12,7 @@
 #include "agent/enforce/enforcer.h"
 #include "agent/notice/judger.h"
 #include "agent/pack/upkeep.h"
+#include "agent/search/indexer.h"
 #include "agent/watch/tracker.h"
 #include "agent/watch/transcript_watch.h"
 #include "agent/watch/watches.h"
@@ -29,7 +30,7 @@ enum barrier_extent {
 	UPTO_NOTICE,   /* small reviews, as far as a hook has the time */
 	UPTO_SESSIONS, /* small reviews, live transcripts, a moment's history */
 	UPTO_REVIEWS,  /* the attribution of every version */
-	UPTO_ALL,      /* every attribution, all of history, and a rescan */
+	UPTO_ALL,      /* all attributions, history, a rescan, the index */
 };
 
 /* Passed once every change made before it was set is in the record. */
@@ -56,6 +57,7 @@ struct engine {
 	struct reviewer reviewer;
 	struct enforcer enforcer; /* only a watcher's does anything */
 	struct judger judger;
+	struct indexer indexer;
 	struct pack_upkeep packs;
 	VEC(struct barrier *) barriers;
 	struct turn_clock now;
@@ -65,6 +67,7 @@ struct engine {
 	bool stop_noted;   /* the time without a watcher has its gap entry */
 	bool catching_up;  /* the scans of a rescan are under way */
 	bool change_ended; /* a feed, a job or `sync` has ended a change */
+	bool indexed;	   /* the phrase index is up to date */
 	bool paused;	   /* by a signal, since events were last read */
 	size_t recorded;   /* versions, as of the last commit */
 	size_t surveyed;   /* versions, as far as `packs` has been told */

@@ -17,6 +17,7 @@
 #include "agent/store/replay.h"
 #include "agent/store/revocation.h"
 #include "agent/store/runtime.h"
+#include "agent/store/segment.h"
 #include "agent/store/session.h"
 #include "agent/store/set_aside.h"
 #include "agent/store/signer.h"
@@ -350,6 +351,8 @@ static int run_forget(const struct job *j)
 		if (digest_from_hex(json_text(item.v, ""), &hash) &&
 		    blob_exists(s, &hash))
 			PUSH(blobs, hash);
+	/* What has expired cannot be searched, and may be in the index. */
+	segments_drop_stale(s);
 	JSON_EACH (id, json_get(j->args, "prints"))
 		fingerprints += fingerprint_erase(s, json_int(id.v, ""));
 	if (blobs.n)
@@ -409,6 +412,7 @@ static int run_gc(const struct job *j)
 	versions_release(&all);
 	json_set_int(j->result, "runtime", copies);
 	retention_apply(&j->engine->recorder);
+	segments_drop_stale(s);
 	json_set_int(j->result, "sources", sources - source_count(s));
 	if (commit_so_far(j->engine, true) < 0)
 		return -1;

@@ -4,6 +4,7 @@
 
 #include "agent/store/call_hunks.h"
 #include "agent/store/load.h"
+#include "agent/store/segment.h"
 #include "agent/store/session.h"
 #include "agent/store/transcript.h"
 #include "agent/transcript/locate.h"
@@ -20,6 +21,12 @@ int64_t retention_horizon(const struct recorder *r)
 	return MAX(now - r->settings->retention, trimmed <= now ? trimmed : 0);
 }
 
+static void expire(struct store *s, int64_t time)
+{
+	segments_expire(s, time);
+	evidence_expire(s, time);
+}
+
 void retention_trim(struct recorder *r)
 {
 	int64_t budget = r->settings->retention_size, from;
@@ -27,7 +34,7 @@ void retention_trim(struct recorder *r)
 	if (store_get(r->store, META_FINGERPRINT_BYTES) <= budget)
 		return;
 	from = evidence_cutoff(r->store, budget / 100 * TRIM_TO);
-	evidence_expire(r->store, from);
+	expire(r->store, from);
 	store_set(r->store, META_TRIMMED, from);
 }
 
@@ -36,7 +43,7 @@ void retention_apply(struct recorder *r)
 	int64_t now = clock_now(), cutoff = now - r->settings->retention;
 	struct strings paths = { 0 };
 
-	evidence_expire(r->store, cutoff);
+	expire(r->store, cutoff);
 	retention_trim(r);
 	call_hunks_expire(r->store);
 	changed_paths_expire(r->store, cutoff);

@@ -2,6 +2,7 @@
 
 #include "agent/store/erase.h"
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/segment.h"
 #include "scanner/text/fingerprint.h"
 
 void search_release(struct phrase_search *s)
@@ -60,6 +61,12 @@ bool search_fingerprint(struct phrase_search *s, struct span fingerprint)
 	return s->matched.n;
 }
 
+/* What a segment says of one fingerprint: the numbers of its phrases. */
+struct posted_hits {
+	size_t *v;
+	size_t n, cap;
+};
+
 struct store_scan {
 	struct phrase_search *search;
 	const struct search_scope *scope;
@@ -67,6 +74,8 @@ struct store_scan {
 	struct stored_text last; /* the text that `fingerprint` is of */
 	struct buf fingerprint;
 	struct map places;
+	const struct posted_hits
+		*posted; /* if they stand for the fingerprint */
 };
 
 /*
@@ -86,6 +95,30 @@ static uint64_t place_of(struct store_scan *scan,
 	return *place;
 }
 
+/* Leaves out the phrases that have been dropped since they were looked up. */
+static bool match_posted(struct phrase_search *s,
+			 const struct posted_hits *hits)
+{
+	s->matched.n = 0;
+	EACH (number, *hits)
+		if (s->phrases.v[*number])
+			PUSH(s->matched, *number);
+	return s->matched.n;
+}
+
+static void read_text(struct store_scan *scan, const struct stored_text *text)
+{
+	scan->last = *text;
+	if (scan->posted) {
+		buf_resize(&scan->fingerprint, 0);
+		match_posted(scan->search, scan->posted);
+		return;
+	}
+	stored_text_fingerprint(scan->scope->store, text, &scan->fingerprint);
+	if (scan->search)
+		search_fingerprint(scan->search, buf_span(&scan->fingerprint));
+}
+
 static void scan_row(void *context, const struct stored_text_row *row)
 {
 	struct store_scan *scan = context;
@@ -96,17 +129,77 @@ static void scan_row(void *context, const struct stored_text_row *row)
 		return;
 	/* The readings of one text come together. */
 	if (text->fingerprint != scan->last.fingerprint ||
-	    text->skill != scan->last.skill) {
-		stored_text_fingerprint(scope->store, text, &scan->fingerprint);
-		if (scan->search)
-			search_fingerprint(scan->search,
-					   buf_span(&scan->fingerprint));
-		scan->last = *text;
-	}
+	    text->skill != scan->last.skill)
+		read_text(scan, text);
 	if (scan->search && !scan->search->matched.n)
 		return;
 	text->place = place_of(scan, row);
 	scan->fn(scope->context, text, buf_span(&scan->fingerprint));
+}
+
+/* Visits the sources whose fingerprints' ids are from `first` to `last`. */
+static void scan_sources(struct store_scan *scan, int64_t first, int64_t last)
+{
+	stored_text_sources_of(scan->scope->store, first, last,
+			       scan->scope->sources_until, scan_row, scan);
+}
+
+struct segment_lookup {
+	struct posted_hits *hits; /* for each of the segment's texts */
+	size_t phrase;
+};
+
+static void add_hit(void *context, size_t text)
+{
+	struct segment_lookup *l = context;
+
+	PUSH(l->hits[text], l->phrase);
+}
+
+/* Returns false, having visited nothing, if the segment cannot be read. */
+static bool search_segment(struct store_scan *scan, int64_t segment)
+{
+	struct phrase_search *s = scan->search;
+	struct segment_reader r;
+	bool ok = segment_open(&r, scan->scope->store, segment);
+	size_t texts = r.directory.texts.n;
+	struct segment_lookup l = { xcalloc(texts, sizeof(*l.hits)), 0 };
+
+	for (; ok && l.phrase < s->phrases.n; l.phrase++)
+		ok = !s->phrases.v[l.phrase] ||
+		     segment_find(&r, s->phrases.v[l.phrase], add_hit, &l);
+	while (texts--) {
+		const struct posted_text *t = &r.directory.texts.v[texts];
+
+		scan->posted = t->absent ? NULL : &l.hits[texts];
+		if (ok && (t->absent || match_posted(s, scan->posted)))
+			scan_sources(scan, t->id, t->id);
+		free(l.hits[texts].v);
+	}
+	scan->posted = NULL;
+	free(l.hits);
+	segment_close(&r);
+	return ok;
+}
+
+static void search_sources(struct store_scan *scan)
+{
+	struct segments all = { 0 };
+	int64_t upto = INT64_MAX; /* the later fingerprints are done */
+
+	if (scan->search)
+		segments_get(scan->scope->store, &all);
+	while (all.n--) {
+		const struct segment *seg = &all.v[all.n];
+
+		if (!seg->live)
+			continue;
+		scan_sources(scan, seg->last + 1, upto);
+		upto = search_segment(scan, seg->id) ? seg->first - 1
+						     : seg->last;
+	}
+	scan_sources(scan, 0, upto);
+	free(all.v);
 }
 
 void search_texts(struct phrase_search *s, const struct search_scope *scope,
@@ -115,8 +208,7 @@ void search_texts(struct phrase_search *s, const struct search_scope *scope,
 	struct store_scan scan = { s, scope, fn, .last.fingerprint = -1 };
 
 	if (scope->sources_until)
-		stored_text_sources(scope->store, scope->sources_until,
-				    scan_row, &scan);
+		search_sources(&scan);
 	if (scope->files_until)
 		stored_text_files(scope->store, scope->files_until, scan_row,
 				  &scan);

@@ -1,6 +1,7 @@
 /*
- * Which stored texts hold these phrases? There is no index: a search reads each
- * fingerprint in its scope once, however many phrases it has.
+ * Which stored texts hold these phrases? A search asks the phrase index about
+ * the fingerprints that it has, and reads each of the others once, however many
+ * phrases there are. Both ways give the same answers, in the same order.
  */
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H
@@ -35,12 +36,15 @@ struct search_scope {
 	struct store *store;
 	int64_t sources_until; /* what sessions read by this time; 0 for none */
 	int64_t files_until; /* what versions added by this time; 0 for none */
-	/* Is the text worth reading? The row is borrowed. */
+	/* Is the text worth reading? It may not be asked about every one. */
 	bool (*wants)(void *context, const struct stored_text_row *row);
 	void *context; /* also for the search_fn */
 };
 
-/* Is given a text, whose phrases are in `matched`. It borrows both. */
+/*
+ * Is given a text, whose phrases are in `matched`. It borrows both. A search
+ * for phrases may not have read the fingerprint, which is then empty.
+ */
 typedef void search_fn(void *context, const struct stored_text *text,
 		       struct span fingerprint);
 

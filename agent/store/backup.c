@@ -8,6 +8,7 @@
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/rewrite.h"
 #include "agent/store/schema.h"
+#include "agent/store/segment.h"
 #include "agent/store/signer.h"
 #include "agent/store/sql.h"
 #include "agent/store/stored_text.h"
@@ -189,6 +190,7 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 	source_index_refill(copy);
 	/* Partial evidence would mislead, and transcripts can be reread. */
 	evidence_reset(copy);
+	segments_reset(copy);
 	stored_text_reset(copy);
 	gap_append(copy,
 		   &(struct gap){ "salvaged", "",

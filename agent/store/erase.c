@@ -5,6 +5,7 @@
 #include "agent/store/file_filter.h"
 #include "agent/store/relay.h"
 #include "agent/store/schema.h"
+#include "agent/store/segment.h"
 #include "agent/store/sql.h"
 
 void fingerprints_each(struct store *s, fingerprint_fn *fn, void *context)
@@ -26,6 +27,7 @@ bool fingerprint_erase(struct store *s, int64_t id)
 {
 	relays_erase(s, id);
 	erase_hunks(s);
+	segments_drop_holding(s, id);
 	return sql_int(s,
 		       "UPDATE print SET data = x'', size = 0, hash = random() "
 		       "WHERE id = ? AND size RETURNING 1",

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/random.h>
 
+#include "agent/store/segment.h"
 #include "agent/store/sql.h"
 #include "agent/store/stored_text.h"
 #include "scanner/base/clock.h"
@@ -102,10 +103,14 @@ static bool use_file(struct store *s)
 	return true;
 }
 
+const struct cipher *fingerprint_cipher(struct store *s)
+{
+	return s->cipher.aes || use_file(s) ? &s->cipher : NULL;
+}
+
 void fingerprint_lock(struct store *s, struct span fingerprint, struct buf *out)
 {
-	if (!s->cipher.aes)
-		use_file(s);
+	fingerprint_cipher(s);
 	fingerprint_encrypt(out, &s->cipher, fingerprint);
 }
 
@@ -148,6 +153,7 @@ int fingerprint_key_load(struct store *s, struct digest *key)
 		json_object_put(body);
 	}
 	evidence_reset(s);
+	segments_reset(s);
 	stored_text_reset(s);
 	store_set(s, META_KEY, fingerprint_key_id(key));
 	store_set(s, META_HASHER, HASHER_VERSION);

@@ -3,7 +3,7 @@
 #define STORE_FINGERPRINT_KEY_H
 
 #include "agent/store/store.h"
-#include "scanner/base/digest.h"
+#include "scanner/base/cipher.h"
 
 #define FINGERPRINT_KEY_FILE "fingerprint.key"
 
@@ -24,10 +24,13 @@ const char *fingerprint_key_check(struct store *s);
 bool fingerprint_key_read(struct store *s, struct digest *key);
 
 /*
- * Gives the store the key of the next two functions, in place of the one that
+ * Gives the store the key of the next three functions, in place of the one that
  * they would read from the file. fingerprint_key_load() does so too.
  */
 void fingerprint_key_use(struct store *s, const struct digest *key);
+
+/* NULL without the key. */
+const struct cipher *fingerprint_cipher(struct store *s);
 
 /*
  * Each replaces `out`, with a fingerprint as it is stored or as it is used.

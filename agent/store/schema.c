@@ -223,6 +223,15 @@ static const char *const steps[] = {
 	" agent INTEGER NOT NULL, print INTEGER NOT NULL,"
 	" PRIMARY KEY (key, time, transcript, offset)) STRICT, WITHOUT ROWID;"
 
+	/* The phrase index. See segment.h. A live segment has a size. */
+	"CREATE TABLE segment (id INTEGER PRIMARY KEY AUTOINCREMENT,"
+	" first INTEGER NOT NULL, last INTEGER NOT NULL, made INTEGER NOT NULL,"
+	" size INTEGER NOT NULL, stale INTEGER NOT NULL, key INTEGER NOT NULL,"
+	" directory BLOB NOT NULL) STRICT;"
+	"CREATE TABLE posting (id INTEGER PRIMARY KEY,"
+	" data BLOB NOT NULL) STRICT;"
+	"CREATE INDEX source_print ON source (print DESC);"
+
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
 	" seq INTEGER NOT NULL, cause TEXT NOT NULL,"

@@ -8,6 +8,7 @@
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/runtime.h"
+#include "agent/store/segment.h"
 #include "agent/store/session.h"
 #include "agent/store/sql.h"
 #include "agent/store/transcript.h"
@@ -184,6 +185,7 @@ struct disk_usage disk_usage_measure(struct store *s)
 			sql_int(s, "SELECT sum(length(data)) FROM blob", NONE),
 		.fingerprints =
 			store_get(s, META_FINGERPRINT_BYTES) +
+			segments_size(s) +
 			sql_int(s, "SELECT sum(length(print)) FROM added",
 				NONE),
 		.free = sql_int(s, "PRAGMA freelist_count", NONE) *

@@ -16,12 +16,19 @@ static const char *column_text(sqlite3_stmt *q, int column)
 void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 			 void *context)
 {
+	stored_text_sources_of(s, 0, INT64_MAX, until, fn, context);
+}
+
+void stored_text_sources_of(struct store *s, int64_t first, int64_t last,
+			    int64_t until, stored_text_fn *fn, void *context)
+{
 	sqlite3_stmt *q = sql_query(
 		s,
 		"SELECT id, session, print, time, kind, locator, skill_file, "
 		"through_kind, nullif(through, '') "
-		"FROM source WHERE time <= ? ORDER BY print DESC, id",
-		INT(until));
+		"FROM source WHERE print BETWEEN ? AND ? AND time <= ? "
+		"ORDER BY print DESC, id",
+		INT(first), INT(last), INT(until));
 
 	while (sql_row(s, q)) {
 		struct stored_text_row row = {

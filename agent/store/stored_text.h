@@ -38,6 +38,10 @@ typedef void stored_text_fn(void *context, const struct stored_text_row *row);
 void stored_text_sources(struct store *s, int64_t until, stored_text_fn *fn,
 			 void *context);
 
+/* The same, for those whose fingerprints' ids are from `first` to `last`. */
+void stored_text_sources_of(struct store *s, int64_t first, int64_t last,
+			    int64_t until, stored_text_fn *fn, void *context);
+
 /* Visits the files of the versions recorded by `until`, newest first. */
 void stored_text_files(struct store *s, int64_t until, stored_text_fn *fn,
 		       void *context);

@@ -51,11 +51,6 @@ struct block {
 	uint32_t *starts; /* of each bucket among the values, once indexed */
 };
 
-static size_t bucket_of(uint32_t hash, size_t buckets)
-{
-	return (uint64_t)hash * buckets >> 32;
-}
-
 static uint64_t echo_bit(uint32_t fixed)
 {
 	return (uint64_t)1 << fixed % 64;
@@ -166,8 +161,9 @@ static void add_block(struct buf *out, uint32_t *grams, size_t n,
 		empty.values[i] = INT16_MAX;
 	for (size_t b = 0; b < buckets; b++)
 		rows[b] = empty;
-	while (done < n && insert(&rows[bucket_of(grams[done], buckets)],
-				  (int16_t)((uint16_t)grams[done] + INT16_MIN)))
+	while (done < n &&
+	       insert(&rows[fingerprint_bucket(grams[done], buckets)],
+		      (int16_t)((uint16_t)grams[done] + INT16_MIN)))
 		done++;
 	if (done == n) {
 		add_header(out, BUCKETS, buckets, echoed);
@@ -237,6 +233,19 @@ static bool next_block(struct span *fingerprint, struct block *b)
 	return true;
 }
 
+bool fingerprint_next_buckets(struct span *fingerprint,
+			      struct fingerprint_buckets *out)
+{
+	struct span rest = *fingerprint;
+	struct block b;
+
+	if (!next_block(&rest, &b) || b.form != BUCKETS)
+		return false;
+	*out = (struct fingerprint_buckets){ b.buckets, b.sizes, b.values };
+	*fingerprint = rest;
+	return true;
+}
+
 static void index_block(struct block *b)
 {
 	const unsigned char *sizes = b->sizes;
@@ -292,9 +301,9 @@ static inline bool bucket_has(const struct block *b, size_t bucket,
 static bool keyed_has(const struct block *b, uint64_t gram)
 {
 	uint32_t least = (uint32_t)(gram >> 48) << 16;
-	size_t last = bucket_of(least | UINT16_MAX, b->buckets);
+	size_t last = fingerprint_bucket(least | UINT16_MAX, b->buckets);
 
-	for (size_t i = bucket_of(least, b->buckets); i <= last; i++)
+	for (size_t i = fingerprint_bucket(least, b->buckets); i <= last; i++)
 		if (bucket_has(b, i, (uint16_t)gram))
 			return true;
 	return false;
@@ -316,7 +325,7 @@ static inline bool block_has(const struct block *b, uint64_t gram)
 	uint32_t fixed = gram_fixed(gram);
 
 	if (b->form == BUCKETS)
-		return bucket_has(b, bucket_of(fixed, b->buckets),
+		return bucket_has(b, fingerprint_bucket(fixed, b->buckets),
 				  (uint16_t)fixed);
 	return b->form == KEYED ? keyed_has(b, gram) : list_has(b, fixed);
 }
@@ -539,7 +548,7 @@ static void probe_merged(const struct fingerprint_set *set, uint64_t hash,
 			&set->blocks.v[set->places[i].block];
 		const struct set_member *m = &set->members.v[b->member];
 
-		if ((uint16_t)bucket_of(fixed, b->buckets) ==
+		if ((uint16_t)fingerprint_bucket(fixed, b->buckets) ==
 			    set->places[i].bucket &&
 		    block_has(b->block, hash))
 			fn(context, &m->index, m->id, gram);

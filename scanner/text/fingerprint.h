@@ -46,6 +46,22 @@ void fingerprint_find(struct span fingerprint, const struct words *w,
 /* How many words and phrases the fingerprint holds. */
 size_t fingerprint_count(struct span fingerprint);
 
+/* One block: the size of each bucket, and then their values, low byte first. */
+struct fingerprint_buckets {
+	size_t n;
+	const unsigned char *sizes, *values;
+};
+
+/* Takes the next block, unless it is damaged or of an unusual form. */
+bool fingerprint_next_buckets(struct span *fingerprint,
+			      struct fingerprint_buckets *out);
+
+/* The bucket that gram_fixed() chooses. Its low 16 bits are the value. */
+static inline size_t fingerprint_bucket(uint32_t fixed, size_t buckets)
+{
+	return (uint64_t)fixed * buckets >> 32;
+}
+
 /*
  * An index for probing one fingerprint many times, at a cost that hardly
  * depends on the fingerprint's size. It borrows the fingerprint.
