@@ -196,6 +196,7 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 	if (reach_context_load(&context, settings) == 0)
 		harness = reach_context_harness(&context, c->harness);
 	if (harness >= 0) {
+		context.options.no_fixes = true;
 		context.options.deadline = clock_steady() + WALK_TIME;
 		reach_context_open(&context, s, c->cwd, c->routes, false);
 		reach_judge(&context.reach, (size_t)harness, &report);

@@ -100,21 +100,26 @@ static json_object *from_map(struct conversion *c, const struct yaml *node,
 	return o;
 }
 
+static json_object *from_plain(struct span text)
+{
+	int64_t number;
+
+	if (span_in(text, "true True TRUE false False FALSE"))
+		return json_object_new_boolean(is_one_of(text.p[0], "tT"));
+	return span_number(text, &number) ? json_object_new_int64(number)
+					  : json_string(text);
+}
+
 static json_object *from_value(struct conversion *c, const struct yaml *node,
 			       const char *watched)
 {
 	struct span text = { node->text, node->length };
 	json_object *o;
-	int64_t number;
 
 	if (node->type == YAML_NULL)
 		return NULL;
-	if (node->plain && span_in(text, "true True TRUE false False FALSE"))
-		return json_object_new_boolean(is_one_of(text.p[0], "tT"));
-	if (node->plain && span_number(text, &number))
-		return json_object_new_int64(number);
 	if (node->type == YAML_TEXT)
-		return json_string(text);
+		return node->plain ? from_plain(text) : json_string(text);
 	if (node->type == YAML_MAP)
 		return from_map(c, node, watched);
 	o = json_object_new_array();
@@ -161,13 +166,82 @@ static struct document from_root(const struct yaml *root, const char *watched)
 	return c.document;
 }
 
+/* Has it no tab, no line break and nothing that YAML forbids? */
+static bool is_printable(struct span text)
+{
+	for (size_t i = 0; i < text.n;) {
+		int32_t c;
+
+		while (text.p[i] >= ' ' && text.p[i] <= '~')
+			if (++i == text.n)
+				return true;
+		i += utf8_next(span_skip(text, i), &c);
+		if (c < 0xa0 || c == 0x2028 || c == 0x2029 ||
+		    (c >= 0xfeff && c <= 0xffff))
+			return false;
+	}
+	return true;
+}
+
+/* A word that is not null, prose, or a quotation without escapes; or NULL. */
+static json_object *simple_value(struct span text)
+{
+	struct span inner = span_take(span_skip(text, 1), text.n - 2);
+
+	if (!text.n || !is_printable(text))
+		return NULL;
+	if (is_alnum(*text.p))
+		return span_has(text, ": ") || span_has(text, " #") ||
+				       span_ends(text, ":") ||
+				       span_in(text, "null Null NULL")
+			       ? NULL
+			       : from_plain(text);
+	if (text.n < 2 || !is_one_of(*text.p, "\"'") ||
+	    memchr(text.p + 1, *text.p, text.n - 1) != text.p + text.n - 1 ||
+	    span_has(inner, "\\"))
+		return NULL;
+	return json_string(inner);
+}
+
+/*
+ * Nearly all front matter is a few lines of "key: value", on which libyaml
+ * spends more time than it takes to read the file. NULL for anything else.
+ */
+static json_object *read_simple_map(struct span text)
+{
+	json_object *map = json_object_new_object();
+	struct span line;
+
+	while (span_cut(&text, '\n', &line)) {
+		struct span key = span_word(line, "-_");
+		struct span rest = span_skip(line, key.n);
+		json_object *value = NULL;
+		char name[64] = "";
+
+		if (key.n && key.n < sizeof(name) && is_alnum(*key.p) &&
+		    span_starts(rest, ": ")) {
+			memcpy(name, key.p, key.n);
+			if (!json_member(map, name) && !span_ends(rest, " "))
+				value = simple_value(span_skip(rest, 2));
+		}
+		if (!value) {
+			json_object_put(map);
+			return NULL;
+		}
+		json_set(map, name, value);
+	}
+	return map;
+}
+
 struct document document_yaml(struct span text, const char *watched)
 {
 	const struct yaml *root = NULL;
 	struct yaml_syntax_error e;
-	struct document d = { 0 };
+	struct document d = { .root = read_simple_map(text) };
 	struct yaml documents;
 
+	if (d.root)
+		return d;
 	yaml_read(&documents, text, &e);
 	EACH (each, documents.items)
 		if (!root && each->type != YAML_NULL &&

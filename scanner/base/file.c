@@ -54,6 +54,23 @@ int file_read_fd(int fd, struct buf *out, size_t max)
 	return -1;
 }
 
+/* A read that stops short at the file's size has found the end. */
+static int read_regular(int fd, struct buf *out, size_t size, size_t max)
+{
+	ssize_t n = size && size <= max
+			    ? read(fd, buf_room(out, size + 1), size + 1)
+			    : -1;
+
+	if (n < 0)
+		return file_read_fd(fd, out, max);
+	buf_resize(out, out->n + (size_t)n);
+	if ((size_t)n > max) {
+		errno = EFBIG;
+		return -1;
+	}
+	return (size_t)n == size ? 0 : file_read_fd(fd, out, max - (size_t)n);
+}
+
 int file_read(const char *path, struct buf *out, size_t max)
 {
 	struct stat st;
@@ -61,7 +78,7 @@ int file_read(const char *path, struct buf *out, size_t max)
 
 	file_deps_note(path, DEPENDS_ON_CONTENT);
 	fd = file_open(AT_FDCWD, path, 0, &st);
-	rc = fd < 0 ? -1 : file_read_fd(fd, out, max);
+	rc = fd < 0 ? -1 : read_regular(fd, out, (size_t)st.st_size, max);
 	file_close(fd);
 	return rc;
 }

@@ -40,10 +40,16 @@ bool span_ends(struct span s, const char *suffix)
 	return n <= s.n && span_is(span_skip(s, s.n - n), suffix);
 }
 
+/* memmem(3) first builds a table, which most short searches do not need. */
 size_t span_find(struct span s, const char *text)
 {
-	const char *at = s.n ? memmem(s.p, s.n, text, strlen(text)) : NULL;
+	const char *at;
 
+	if (!s.n || !*text)
+		return 0;
+	at = memchr(s.p, *text, s.n);
+	if (at && text[1])
+		at = memmem(at, s.n - (size_t)(at - s.p), text, strlen(text));
 	return at ? (size_t)(at - s.p) : s.n;
 }
 

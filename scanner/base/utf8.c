@@ -37,15 +37,15 @@ size_t utf8_valid_length(struct span s)
 	size_t i = 0;
 
 	while (i < s.n) {
-		uint64_t words[2] = { UINT64_MAX };
+		uint64_t words[4];
 		int32_t c;
 		size_t n;
 
-		if (s.n - i >= sizeof(words))
+		for (; s.n - i > sizeof(words); i += sizeof(words)) {
 			memcpy(words, s.p + i, sizeof(words));
-		if (!((words[0] | words[1]) & UINT64_C(0x8080808080808080))) {
-			i += sizeof(words);
-			continue;
+			if ((words[0] | words[1] | words[2] | words[3]) &
+			    UINT64_C(0x8080808080808080))
+				break;
 		}
 		while (i + 1 < s.n && !(s.p[i] & 0x80))
 			i++;

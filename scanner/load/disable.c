@@ -75,15 +75,17 @@ static json_object *follow(json_object *o, const char *pattern, bool exact,
 	struct span rest = span_of(key), part;
 	struct buf name = { 0 };
 
-	while (span_cut(&rest, '.', &part)) {
+	while (o && span_cut(&rest, '.', &part)) {
 		json_object *next = NULL;
 
 		o = unquoted(o, "{");
 		buf_resize(&name, 0);
-		fill_placeholders(&name, part, s);
 		if (!span_has(part, "{")) {
-			next = first_member(o, part);
-		} else if (exact) {
+			o = first_member(o, part);
+			continue;
+		}
+		fill_placeholders(&name, part, s);
+		if (exact) {
 			json_object_object_get_ex(o, buf_str(&name), &next);
 		} else {
 			JSON_FIELDS (it, o)
@@ -320,7 +322,7 @@ static bool applies(const struct harness_config *h,
 		    const struct disable_rule *rule, struct disable_subject s,
 		    struct buf *place)
 {
-	struct buf unused = { 0 };
+	struct buf file = { 0 }, unused = { 0 };
 	const char *name;
 	bool holds;
 
@@ -330,16 +332,19 @@ static bool applies(const struct harness_config *h,
 	if (rule->name_in &&
 	    (name = json_str(follow(s.front, rule->name_in, true, &s), "")))
 		s.name = name;
-	add_key(place, rule->key, &s);
-	buf_adds(place, " in ");
 	if (str_eq(rule->in, "settings"))
-		holds = in_settings(h, rule, &s, place);
+		holds = in_settings(h, rule, &s, &file);
 	else if (str_eq(rule->in, "front-matter"))
-		holds = in_front_matter(h, rule, &s, place);
+		holds = in_front_matter(h, rule, &s, &file);
 	else
-		holds = in_side_file(rule, &s, place);
+		holds = in_side_file(rule, &s, &file);
 	EACH (exception, rule->unless)
 		holds = holds && !applies(h, exception, s, &unused);
+	if (holds) {
+		add_key(place, rule->key, &s);
+		buf_addf(place, " in %s", buf_str(&file));
+	}
+	buf_release(&file);
 	buf_release(&unused);
 	return holds;
 }
@@ -349,12 +354,8 @@ const struct disable_rule *disable_find(const struct harness_config *h,
 					const struct disable_subject *skill,
 					struct buf *place)
 {
-	size_t start = place->n;
-
-	EACH (rule, *rules) {
+	EACH (rule, *rules)
 		if (applies(h, rule, *skill, place))
 			return rule;
-		buf_resize(place, start);
-	}
 	return NULL;
 }

@@ -119,8 +119,8 @@ static bool takes_skills(const struct harness_root *root)
 	    root->layout.linked_folder == FOLLOW_INSIDE ||
 	    root->layout.flat == FLAT_COMMAND)
 		return false;
-	return !exists(root->path) ||
-	       (file_stat(root->path, &st) == 0 && S_ISDIR(st.st_mode));
+	return file_stat(root->path, &st) == 0 ? S_ISDIR(st.st_mode)
+					       : !exists(root->path);
 }
 
 /* Copies or links the skill into the best of the harness's roots. */
@@ -134,8 +134,8 @@ static char *bring_into_root(const struct load_status *skill,
 	const char *options;
 
 	EACH (other, h->roots)
-		if (takes_skills(other) &&
-		    (!root || is_better(other, root, skill->listing->root)))
+		if ((!root || is_better(other, root, skill->listing->root)) &&
+		    takes_skills(other))
 			root = other;
 	if (!root || strchr(name, '/') ||
 	    !would_load(skill, h, root, name, false))

@@ -87,7 +87,8 @@ static struct route_verdict *judge_dark(struct reach *r,
 		buf_addf(&reason, "; note that %s", gone);
 	verdict = verdict_new(name, VERDICT_DARK, buf_detach(&reason));
 	verdict->skill = skill;
-	verdict->fix = fix_command(skill, c->config, name);
+	if (!r->options.no_fixes)
+		verdict->fix = fix_command(skill, c->config, name);
 	return verdict;
 }
 

@@ -81,6 +81,7 @@ struct reach_options {
 	bool (*searches)(void *context, const char *path);
 	void *context;
 	bool all;	  /* look for routes inside skills too */
+	bool no_fixes;	  /* leave `fix` out of each verdict */
 	int64_t deadline; /* as in struct inventory */
 };
 

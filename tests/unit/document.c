@@ -273,6 +273,48 @@ TEST(random_text_gives_a_result_or_a_cause)
 	}
 }
 
+/* A comment changes nothing, but sends the text through libyaml. */
+TEST(simple_yaml_reads_as_it_does_with_a_comment)
+{
+	static const char *const keys[] = { "a: ", "b-c: ", "1: ", "null: ",
+					    "d:",  "-e: ",  " f: " };
+	static const char *const parts[] = {
+		"x",	    "x",	"x y",
+		"7",	    "true",	"null",
+		" ",	    ":",	"#",
+		"\"",	    "\"",	"'",
+		"'",	    "\\",	"\t",
+		"\r",	    "[,",	"---",
+		"\x7f",	    "\xc3\xa9", "\xe2\x80\xa8",
+		"\xc2\x85", "\xff",	"\xef\xbb\xbf"
+	};
+	int wrong = 0;
+
+	for (int i = 0; i < 50000 && wrong < 5; i++) {
+		struct buf text = { 0 };
+		struct document quick, full;
+		size_t start;
+
+		buf_adds(&text, "# a comment\n");
+		start = text.n;
+		for (size_t lines = 1 + pick(2); lines; lines--) {
+			buf_adds(&text, keys[pick(pick(2) ? 2 : LEN(keys))]);
+			for (size_t n = pick(5); n; n--)
+				buf_adds(&text, parts[pick(LEN(parts))]);
+			buf_adds(&text, lines > 1 || pick(4) ? "\n" : "");
+		}
+		quick = document_yaml(span_skip(buf_span(&text), start), "a");
+		full = document_yaml(buf_span(&text), "a");
+		wrong += differs(buf_str(&text), json_dump(quick.root).p,
+				 json_dump(full.root).p);
+		assert_int_equal(quick.repeats_key, full.repeats_key);
+		json_object_put(quick.root);
+		json_object_put(full.root);
+		buf_release(&text);
+	}
+	assert_int_equal(wrong, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -280,6 +322,7 @@ int main(void)
 		RUN(json5_reads_as_json),
 		RUN(lax_json_is_told_from_strict),
 		RUN(yaml_reads_as_json),
+		RUN(simple_yaml_reads_as_it_does_with_a_comment),
 		RUN(yaml_aliases_are_bounded),
 		RUN(toml_nesting_is_bounded),
 		RUN(front_matter_faults_are_named_and_the_name_is_still_read),
