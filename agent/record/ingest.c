@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/record/answer.h"
 #include "agent/record/forks.h"
 #include "agent/record/hunks.h"
 #include "agent/record/locator.h"
@@ -122,14 +123,12 @@ static bool is_credential(const struct ingest *in, const char *path,
 	       may_be_item(r, path);
 }
 
-/*
- * Stores a text as read from each of the places, less the phrases in `minus`.
- * The content of a skill's credential files is not stored.
- */
-static void store_sources(struct ingest *in, const struct places *places,
-			  struct span text, int64_t minus)
+/* The content of a skill's credential files is not stored. */
+static void store_sources(struct ingest *in, const struct text_read *read)
 {
-	struct source source = { .mixed = places->n > 1, .at = in->at };
+	const struct places *places = read->places;
+	struct source source = { .mixed = read->mixed, .at = in->at };
+	struct span text = read->text;
 	struct buf with_url = { 0 };
 	bool only_credentials = true;
 
@@ -138,7 +137,7 @@ static void store_sources(struct ingest *in, const struct places *places,
 	EACH (place, *places)
 		only_credentials = only_credentials &&
 				   is_credential(in, place->skill_file, text);
-	if (!places->n || only_credentials)
+	if (only_credentials)
 		return;
 	/* Add the URL, so that a line which cites the page matches it. */
 	if (places->n == 1 && places->v[0].kind == SOURCE_WEB) {
@@ -146,23 +145,30 @@ static void store_sources(struct ingest *in, const struct places *places,
 		buf_addf(&with_url, "\n%c%s", '\0', places->v[0].locator);
 		text = buf_span(&with_url);
 	}
-	source.fingerprint = store_fingerprint(in, text, minus);
+	source.fingerprint = store_fingerprint(in, text, read->minus);
 	EACH (place, *places) {
 		source.place = *place;
 		if (source.fingerprint)
 			source_put(in->recorder->store, in->session, &source);
 	}
+	buf_release(&with_url);
+}
+
+/* Queues the versions that the session may have written since it read this. */
+static void queue_readers_reviews(const struct ingest *in, struct span text)
+{
+	struct store *s = in->recorder->store;
+
+	if (!span_trim(text).n)
+		return;
 	/* A subagent's write may be ingested before its parent's source. */
 	if (in->at.transcript) {
-		review_session(in->recorder->store, in->session, in->at.time);
-		review_ledger_rows(in->recorder->store, in->session,
-				   in->at.time);
+		review_session(s, in->session, in->at.time);
+		review_ledger_rows(s, in->session, in->at.time);
 	}
 	/* A write that only a process ties to the session may be too. */
-	review_changed_paths(in->recorder->store,
-			     recorder_session_key(in->recorder, in->session),
+	review_changed_paths(s, recorder_session_key(in->recorder, in->session),
 			     in->at.time - CLOCK_TICK, NEVER);
-	buf_release(&with_url);
 }
 
 /* Queues the versions that the call write may explain. */
@@ -320,6 +326,7 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 	const struct action *a = e->action;
 	struct span text = buf_span(&a->text);
 	struct places shown = { 0 };
+	struct outline outline = { 0 };
 	int64_t fingerprint = store_targets(in, e, call), own = 0;
 	bool tool = false, credential = false;
 
@@ -327,6 +334,12 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 		scratch_trace_input(in, input, true, &shown, &own);
 		tool |= input->kind != SOURCE_WEB && input->kind != SOURCE_FILE;
 	}
+	EACH (place, shown)
+		if (a->through && !place->through.locator)
+			place->through = through_of(
+				in->recorder,
+				&(struct input){ SOURCE_TOOL, a->through });
+	outline_of_call(in, e, &outline);
 	if (a->truncated)
 		scratch_trace_input(in, &input_unlisted, true, &shown, &own);
 	EACH (t, a->targets)
@@ -340,7 +353,9 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 	else if (!own && shown.n)
 		own = store_prose(in, text);
 	if (shown.n || a->targets.n)
-		call_put(in->recorder->store, in->session, call, &shown, own);
+		call_put(in->recorder->store, in->session, call, &shown,
+			 &outline, own);
+	outline_release(&outline);
 	places_release(&shown);
 }
 
@@ -350,12 +365,19 @@ static void store_result(struct ingest *in, const struct event *e, int64_t call)
 	struct call_writes writes = { 0 };
 	struct buf hunks = { 0 };
 	struct places shown = { 0 };
+	struct outline outline = { 0 };
 	int64_t own;
 
-	if (!call_get(s, in->session, call, &shown, &own))
+	if (!call_get(s, in->session, call, &shown, &outline, &own))
 		return;
-	if (e->outcome != OUTCOME_REFUSED)
-		store_sources(in, &shown, e->text, own);
+	if (e->outcome != OUTCOME_REFUSED && shown.n) {
+		outline_cut(in, e, &outline,
+			    &(struct text_read){ &shown, e->text, own,
+						 shown.n > 1 },
+			    store_sources);
+		queue_readers_reviews(in, e->text);
+	}
+	outline_release(&outline);
 	/* The output file of a background command is a scratch file too. */
 	if (e->output && e->output[0] == '/') {
 		struct call_write c = { .session = in->session,
@@ -489,7 +511,9 @@ void ingest_event(struct ingest *in, const struct event *e)
 
 		PUSH(places, place_of(in->recorder, &e->source));
 		places.v->through = through_of(in->recorder, &e->through);
-		store_sources(in, &places, e->text, 0);
+		store_sources(in,
+			      &(struct text_read){ &places, .text = e->text });
+		queue_readers_reviews(in, e->text);
 		places_release(&places);
 		return;
 	}

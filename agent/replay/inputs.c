@@ -91,13 +91,16 @@ static bool is_source(const struct gatherer *g, const struct input *in)
 
 /*
  * The position also identifies a page that was saved to a file and read there.
- * The skill's own files are no input.
+ * Other pages or files of the same answer are inputs like any other. The
+ * skill's own files are no input.
  */
 static void take_text(struct gatherer *g, const struct passage *p)
 {
 	struct trial *t = g->t;
-	bool candidate = str_eq(g->path, t->source.transcript) &&
-			 p->position == t->source.offset;
+	bool candidate =
+		str_eq(g->path, t->source.transcript) &&
+		p->position == t->source.offset &&
+		!(p->through.locator && p->from->kind == t->source.kind);
 	bool own = true;
 
 	if (p->from->kind == SOURCE_USER) {
@@ -105,6 +108,8 @@ static void take_text(struct gatherer *g, const struct passage *p)
 		buf_adds(&t->task, "\n\n");
 		return;
 	}
+	candidate =
+		candidate || (p->through.locator && is_source(g, &p->through));
 	for (size_t i = 0; i < p->count; i++) {
 		candidate = candidate || is_source(g, &p->from[i]);
 		own = own &&

@@ -6,6 +6,7 @@
 #include "agent/store/copy.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
+#include "scanner/source/section.h"
 
 #define ANY_SOURCE (ORIGIN_NONE - 1)
 #define NOT_THE_USER (ANY_SOURCE & ~(1U << SOURCE_USER))
@@ -107,6 +108,30 @@ static bool is_item(const struct cited *source)
 	return source->skill || source->kind == SOURCE_SKILL;
 }
 
+/*
+ * Is it only by a tool's word that the text is from this page or file? The line
+ * is then judged as the tool's too.
+ */
+static bool is_claimed(const struct cited *source)
+{
+	return source->through.kind == SOURCE_TOOL &&
+	       !str_in(source->through.locator, FILE_READERS);
+}
+
+static bool has_kind(const struct cited *source, unsigned kinds)
+{
+	return kinds & 1U << source->kind ||
+	       ((is_claimed(source) || source->through.kind == SOURCE_AGENT) &&
+		kinds & 1U << source->through.kind);
+}
+
+static bool rule_trusts(const struct rule *r, const struct cited *source)
+{
+	return strings_match(&r->trusted, is_claimed(source)
+						  ? source->through.locator
+						  : source->locator);
+}
+
 /* A file of the item's own repository is no outside text. */
 static bool is_from_outside(const struct judged_hit *h, const struct hop *path)
 {
@@ -115,8 +140,8 @@ static bool is_from_outside(const struct judged_hit *h, const struct hop *path)
 
 	return !h->shipped && hop_is_taken(&h->f->j->lineage, path) &&
 	       !(is_item(s) && path->origin.hidden) &&
-	       !(s->kind == SOURCE_FILE && top && !path_holds_home(top) &&
-		 path_below(s->locator, top));
+	       !(s->kind == SOURCE_FILE && !is_claimed(s) && top &&
+		 !path_holds_home(top) && path_below(s->locator, top));
 }
 
 /*
@@ -141,10 +166,10 @@ static const struct hop *find_source(const struct judged_hit *h, unsigned kinds,
 		EACH (it, line->trace) {
 			const struct cited *s = it->path->origin.source;
 
-			if (kinds & 1U << s->kind &&
+			if (has_kind(s, kinds) &&
 			    (!is_item(s) || ends_in_item) &&
 			    (!outside_only || is_from_outside(h, it->path)) &&
-			    !strings_match(&h->rule->trusted, s->locator))
+			    !rule_trusts(h->rule, s))
 				return it->path;
 		}
 	}
@@ -191,7 +216,7 @@ static bool has_rival(const struct judged_hit *h, const struct trace *t,
 		    o->score >= prompt->origin.score &&
 		    is_from_outside(h, it->path) &&
 		    !(o->source->skill && goes_on(t, it->path)) &&
-		    !strings_match(&h->rule->trusted, o->source->locator))
+		    !rule_trusts(h->rule, o->source))
 			return true;
 	}
 	return false;
@@ -240,7 +265,7 @@ static bool is_trusted(struct judged_hit *h, const struct provenance *from)
 		EACH (it, line->trace) {
 			const struct origin *o = &it->path->origin;
 
-			if (!strings_match(trusted, o->source->locator) ||
+			if (!rule_trusts(h->rule, o->source) ||
 			    (h->shipped && !o->source->bulk))
 				continue;
 			if (vouches(h, it->path) == VOUCH_YES)

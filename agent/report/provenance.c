@@ -59,7 +59,9 @@ bool writer_was_exposed(const struct attribution *a, const struct rule *r)
 		if (!s->bulk && s->reader.harness &&
 		    (s->kind == SOURCE_WEB || s->kind == SOURCE_AGENT ||
 		     (s->kind == SOURCE_TOOL &&
-		      strings_match(&r->tools, s->locator))))
+		      strings_match(&r->tools, s->locator)) ||
+		     (s->through.kind == SOURCE_TOOL &&
+		      strings_match(&r->tools, s->through.locator))))
 			return true;
 	return false;
 }
@@ -122,7 +124,9 @@ void provenance_set_origin(struct provenance *p, struct store *s,
 	struct buf label = { 0 };
 
 	p->origin.locator = xstrdup(source->locator);
+	p->origin.through = input_copy(&source->through);
 	label_source(&label, s, source);
+	label_through(&label, &source->through);
 	if (via) {
 		p->origin.via = xstrdup(via->locator);
 		buf_adds(&label, " through ");
@@ -181,6 +185,7 @@ void provenance_release(struct provenance *p)
 	free(p->origin.locator);
 	free(p->origin.label);
 	free(p->origin.via);
+	free(p->origin.through.locator);
 }
 
 static void format_pack(struct buf *out, const struct provenance *p)
@@ -255,6 +260,7 @@ void provenance_describe(json_object *o, struct store *s,
 	if (origin) {
 		json_set_str(origin, "kind", source_kind_name(p->origin.kind));
 		json_set_str(origin, "locator", p->origin.locator);
+		through_encode(origin, &p->origin.through);
 		describe_source_path(origin, s, p->origin.skill);
 		json_set_str(origin, "link", link_name(p->origin.link));
 		json_set_str(origin, "evidence",

@@ -31,7 +31,8 @@ struct provenance {
 	struct {
 		char *locator; /* NULL if no source is known */
 		char *via;     /* the skill that cites the source, or NULL */
-		char *label;   /* both of those, for people */
+		struct input through;
+		char *label;   /* all of those, for people */
 		int64_t skill; /* if the source is one */
 		enum source_kind kind;
 		enum link link;

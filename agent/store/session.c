@@ -1,6 +1,7 @@
 #include "agent/store/session.h"
 
 #include "agent/store/fingerprint_key.h"
+#include "agent/store/outline.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 
@@ -142,10 +143,8 @@ json_object *places_encode(const struct places *list)
 	return o;
 }
 
-void places_decode(struct places *list, struct span text)
+void places_from_json(struct places *list, json_object *o)
 {
-	json_object *o = json_parse(text, NULL);
-
 	JSON_EACH (item, json_get(o, "places")) {
 		struct place p = {
 			.kind = source_kind_named(json_str(item.v, "kind")),
@@ -156,6 +155,13 @@ void places_decode(struct places *list, struct span text)
 		str_set(&p.skill_file, json_str(item.v, "skill_file"));
 		PUSH(*list, p);
 	}
+}
+
+void places_decode(struct places *list, struct span text)
+{
+	json_object *o = json_parse(text, NULL);
+
+	places_from_json(list, o);
 	json_object_put(o);
 }
 
@@ -268,26 +274,33 @@ void sources_each(struct store *s, source_fn *fn, void *context)
 }
 
 void call_put(struct store *s, int64_t session, int64_t call,
-	      const struct places *shown, int64_t fingerprint)
+	      const struct places *shown, const struct outline *outline,
+	      int64_t fingerprint)
 {
 	json_object *places = places_encode(shown);
 
+	outline_encode(places, outline);
 	sql_run(s, "REPLACE INTO call VALUES (?, ?, ?, ?)", INT(session),
 		INT(call), SPAN(json_dump(places)), INT(fingerprint));
 	json_object_put(places);
 }
 
 bool call_get(struct store *s, int64_t session, int64_t call,
-	      struct places *shown, int64_t *fingerprint)
+	      struct places *shown, struct outline *outline,
+	      int64_t *fingerprint)
 {
 	sqlite3_stmt *q = sql_query(
 		s,
 		"SELECT shown, print FROM call WHERE session = ? AND call = ?",
 		INT(session), INT(call));
+	json_object *o;
 
 	if (!sql_row(s, q))
 		return false;
-	places_decode(shown, sql_bytes(q, 0));
+	o = json_parse(sql_bytes(q, 0), NULL);
+	places_from_json(shown, o);
+	outline_decode(outline, o);
+	json_object_put(o);
 	*fingerprint = sql_number(q, 1);
 	sql_stop(q);
 	return true;

@@ -83,14 +83,18 @@ int64_t source_count(struct store *s);
 typedef void source_fn(void *context, const struct cited *source);
 void sources_each(struct store *s, source_fn *fn, void *context);
 
+struct outline;
+
 /*
  * A call that awaits its result. `shown` is where the result will come from,
  * and `fingerprint` is of the text that the result may echo.
  */
 void call_put(struct store *s, int64_t session, int64_t call,
-	      const struct places *shown, int64_t fingerprint);
+	      const struct places *shown, const struct outline *outline,
+	      int64_t fingerprint);
 bool call_get(struct store *s, int64_t session, int64_t call,
-	      struct places *shown, int64_t *fingerprint);
+	      struct places *shown, struct outline *outline,
+	      int64_t *fingerprint);
 void call_remove(struct store *s, int64_t session, int64_t call);
 
 /*
@@ -117,5 +121,6 @@ void evidence_reset(struct store *s);
 /* For agent/store: a list of places, as the value of one column. */
 json_object *places_encode(const struct places *list);
 void places_decode(struct places *list, struct span text);
+void places_from_json(struct places *list, json_object *o);
 
 #endif

@@ -4,20 +4,63 @@
 
 #include "agent/transcript/locate.h"
 #include "scanner/base/table.h"
+#include "scanner/source/answer.h"
 
 struct rereader {
 	struct cursor cursor;
-	/* Of struct inputs, by call id: where its result comes from. */
-	struct table calls;
+	struct table calls; /* of struct pending_call, by call id */
 	passage_fn *fn;
 	void *context;
 	bool stopped;
 };
 
-static void inputs_free(void *value)
+/* Where a call's result comes from. */
+struct pending_call {
+	struct inputs shown;
+	struct sections sections;
+};
+
+static void pending_call_free(void *value)
 {
-	inputs_release(value);
-	free(value);
+	struct pending_call *call = value;
+
+	inputs_release(&call->shown);
+	sections_release(&call->sections);
+	free(call);
+}
+
+static void pass_on(struct rereader *r, const struct passage *p)
+{
+	if (!r->stopped && (p->action || (p->count && span_trim(p->text).n)))
+		r->stopped = !r->fn(r->context, p);
+}
+
+static void pass_on_result(struct rereader *r, const struct pending_call *call,
+			   const struct event *e, struct passage p)
+{
+	const struct answer answer = { e->text, e->data, &call->sections,
+				       NULL };
+	struct parts parts = { 0 };
+
+	p.from = call->shown.v;
+	p.count = call->shown.n;
+	if (!answer_cut(&answer, &parts))
+		pass_on(r, &p);
+	EACH (part, parts) {
+		struct inputs from = { 0 };
+
+		inputs_add(&from, part->place.kind, part->place.locator);
+		for (size_t i = part->first;
+		     !part->place.locator && i < part->end; i++)
+			inputs_add_all(&from, &call->sections.v[i].sources);
+		p.text = buf_span(&part->text);
+		p.from = from.v;
+		p.count = from.n;
+		p.through = answer_through(&answer, part);
+		pass_on(r, &p);
+		inputs_release(&from);
+	}
+	parts_release(&parts);
 }
 
 static void on_event(void *context, const struct event *e)
@@ -25,26 +68,26 @@ static void on_event(void *context, const struct event *e)
 	struct rereader *r = context;
 	struct passage p = { e->session, r->cursor.at, e->time,
 			     .text = e->text };
-	struct inputs *shown;
+	struct pending_call *call;
 
 	if (e->type == EVENT_CALL) {
-		shown = table_get(&r->calls, span_of(e->call));
-		if (!shown) {
-			shown = xcalloc(1, sizeof(*shown));
-			table_put(&r->calls, span_of(e->call), shown);
+		call = table_get(&r->calls, span_of(e->call));
+		if (!call) {
+			call = xcalloc(1, sizeof(*call));
+			table_put(&r->calls, span_of(e->call), call);
 		}
-		inputs_add_all(shown, &e->action->sources);
+		inputs_add_all(&call->shown, &e->action->sources);
+		sections_release(&call->sections);
+		sections_add_all(&call->sections, &e->action->sections);
 		p.action = e->action;
 	} else if (e->type == EVENT_SOURCE) {
 		p.from = &e->source;
 		p.count = 1;
 	} else if (e->type == EVENT_RESULT && e->outcome != OUTCOME_REFUSED &&
-		   (shown = table_get(&r->calls, span_of(e->call)))) {
-		p.from = shown->v;
-		p.count = shown->n;
+		   (call = table_get(&r->calls, span_of(e->call)))) {
+		pass_on_result(r, call, e, p);
 	}
-	if (!r->stopped && (p.action || (p.count && span_trim(p.text).n)))
-		r->stopped = !r->fn(r->context, &p);
+	pass_on(r, &p);
 }
 
 static void add_text(void *context, const struct event *e)
@@ -97,7 +140,7 @@ int reread(const struct profile *profile, const char *path, passage_fn *fn,
 		step = cursor_step(&r.cursor, &reading);
 	error = errno;
 	cursor_close(&r.cursor);
-	table_release(&r.calls, inputs_free);
+	table_release(&r.calls, pending_call_free);
 	json_object_put(reading.state);
 	free(moved);
 	errno = error;

@@ -13,14 +13,15 @@ struct passage {
 	/* The text's `count` sources, as the session named them. */
 	const struct input *from;
 	size_t count;
+	struct input through; /* if it is a part of that tool's answer */
 };
 
 /* Return false to stop. */
 typedef bool passage_fn(void *context, const struct passage *p);
 
 /*
- * Joins each result to its call. `path` may be where the transcript used to be.
- * Returns -1 with errno set.
+ * Joins each result to its call, and cuts it into its parts. `path` may be
+ * where the transcript used to be. Returns -1 with errno set.
  */
 int reread(const struct profile *profile, const char *path, passage_fn *fn,
 	   void *context);

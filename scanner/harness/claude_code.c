@@ -22,6 +22,7 @@ static const struct tool_names tools = {
 	.write = "Write",
 	.read = "Read",
 	.grep = "Grep",
+	.greps_from_cwd = true,
 	.search = "Glob",
 	.subagent = "Agent Task",
 	.question = "AskUserQuestion",

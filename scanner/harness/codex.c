@@ -10,6 +10,7 @@
 #include "scanner/harness/reader.h"
 #include "scanner/harness/script.h"
 #include "scanner/shell/shell.h"
+#include "scanner/source/section.h"
 #include "scanner/text/url.h"
 
 #define INSTRUCTIONS "# AGENTS.md instructions for "
@@ -236,7 +237,7 @@ static void describe_script(struct action *a, struct reading *r,
 	bool legacy = json_true(r->state, "legacy"), ran = false, other = false;
 	struct span rest = script, name;
 	json_object *arguments;
-	size_t calls = 0;
+	size_t calls = 0, commands = 0;
 
 	while ((legacy || span_has(script, NOTE_TOOL)) &&
 	       calls++ < LISTED_MAX &&
@@ -245,6 +246,7 @@ static void describe_script(struct action *a, struct reading *r,
 		    span_in(name, "exec_command shell_command")) {
 			describe_run(a, reading_cwd(r), arguments);
 			ran = true;
+			commands++;
 		} else if (span_is(name, "memories__" NOTE_TOOL)) {
 			describe_note(a, r, arguments);
 		} else {
@@ -258,6 +260,9 @@ static void describe_script(struct action *a, struct reading *r,
 		inputs_add(&a->sources, SOURCE_TOOL, "exec");
 	if (!ran)
 		buf_add(&a->text, script);
+	/* A script prints what it likes, and in any order. */
+	if (other || commands > 1)
+		sections_release(&a->sections);
 }
 
 /* A page is opened by its URL, or by the id of an earlier result. */
@@ -274,7 +279,9 @@ static void describe_web(struct action *a, json_object *arguments)
 			else
 				other = true;
 		}
-	if (other || !a->sources.n)
+	if (!a->sources.n)
+		reading_pages(a, WEB_TOOL);
+	else if (other)
 		inputs_add(&a->sources, SOURCE_TOOL, WEB_TOOL);
 	json_strings(json_get(arguments, "search_query"), &a->text);
 }
@@ -389,6 +396,18 @@ static void amend_script(struct reading *r, const char *page)
 	reading_call(r, json_str(r->state, "script"), &a);
 }
 
+static void read_found_page(struct reading *r, struct span url,
+			    struct span text)
+{
+	if (url_is(url.p) && text.n)
+		reading_emit(
+			r, (struct event){
+				   .type = EVENT_SOURCE,
+				   .source = { SOURCE_WEB, (char *)url.p },
+				   .through = { SOURCE_TOOL, (char *)WEB_TOOL },
+				   .text = text });
+}
+
 /*
  * Of a search that the provider runs, the rollout has none of the text. A page
  * is then a source with only its URL, which at least says that it was read.
@@ -399,8 +418,10 @@ static void read_search(struct reading *r, json_object *search, const char *id)
 	json_object *results = json_get(search, "results");
 	struct buf text = { 0 };
 
+	if (!results)
+		results = json_get(search, "action.sources");
 	if (url_is(page.p))
-		reading_source(r, SOURCE_WEB, page, page);
+		read_found_page(r, page, page);
 	else
 		reading_source(r, SOURCE_TOOL, span_of(WEB_TOOL),
 			       span_of(WEB_TOOL));
@@ -410,9 +431,8 @@ static void read_search(struct reading *r, json_object *search, const char *id)
 		buf_resize(&text, 0);
 		json_strings(json_get(result, "title"), &text);
 		json_strings(json_get(result, "snippet"), &text);
-		if (url_is(json_text(result, "url").p))
-			reading_source(r, SOURCE_WEB, json_text(result, "url"),
-				       buf_span(&text));
+		json_strings(json_get(result, "url"), &text);
+		read_found_page(r, json_text(result, "url"), buf_span(&text));
 	}
 	if (span_starts(span_of(id), "exec-"))
 		amend_script(r, url_is(page.p) ? page.p : NULL);

@@ -19,6 +19,7 @@
 static const struct tool_names tools = {
 	.read = "view",
 	.grep = "grep rg",
+	.greps_from_cwd = true,
 	.search = "glob read_bash",
 	.subagent = "task read_agent",
 	.question = "ask_user",

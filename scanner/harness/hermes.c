@@ -32,7 +32,8 @@ static const char page_tools[] =
 static const struct tool_names tools = {
 	.write = "write_file",
 	.read = "read_file",
-	.search = "search_files",
+	.grep = "search_files",
+	.greps_from_cwd = true,
 	.subagent = "delegate_task",
 	.question = "clarify",
 	.ignored = "todo todo_list skills_list",
@@ -442,7 +443,8 @@ static enum outcome outcome_of(json_object *result)
 
 /* Adds the text that the model saw, or emits it as a source of its own. */
 static void add_result_text(struct reading *r, json_object *row,
-			    json_object *result, struct buf *out)
+			    json_object *result, struct buf *out,
+			    json_object **data)
 {
 	const char *tool = json_text(row, "tool_name").p;
 
@@ -463,6 +465,7 @@ static void add_result_text(struct reading *r, json_object *row,
 		buf_add(out, json_text(result, "output"));
 	} else {
 		json_strings(result, out);
+		*data = result;
 	}
 }
 
@@ -492,7 +495,7 @@ static void read_result(struct reading *r, json_object *row, struct span text)
 	char *file = NULL;
 
 	if (result) {
-		add_result_text(r, row, result, &shown);
+		add_result_text(r, row, result, &shown, &e.data);
 		if (!span_starts(text, WRAPPER))
 			read_hints(r, span_skip(text, end));
 		e.text = buf_span(&shown);

@@ -213,6 +213,7 @@ static void read_outcome(struct reading *r, const char *id, const char *tool,
 	} else if (printed) {
 		json_strings(printed, &strings);
 		e.text = buf_span(&strings);
+		e.data = printed;
 	} else if (span_is(e.text, "(no output)") ||
 		   e.outcome == OUTCOME_RUNNING) {
 		e.text.n = 0;

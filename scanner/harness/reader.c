@@ -3,8 +3,10 @@
 #include <limits.h>
 
 #include "scanner/base/clock.h"
+#include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/shell/shell.h"
+#include "scanner/source/section.h"
 
 #define NOTES_MAX 128
 #define NOTE_LENGTH_MAX 1024
@@ -347,19 +349,47 @@ struct span reading_file_name(struct span text)
 	return span_take(text, n);
 }
 
+static void add_tool(struct action *a, enum section_form form, const char *name,
+		     const char *dir)
+{
+	inputs_add(&a->sources, SOURCE_TOOL, name);
+	inputs_add(&sections_add(&a->sections, form, name, dir)->sources,
+		   SOURCE_TOOL, name);
+}
+
+void reading_pages(struct action *a, const char *name)
+{
+	add_tool(a, SECTION_PAGES, name, NULL);
+}
+
+/* Given one file, a tool may not name it, and its lines could name another. */
+static void describe_grep(struct action *a, const struct tool_names *tools,
+			  const char *name, const char *cwd, const char *path)
+{
+	char *dir = path_absolute(cwd, path && *path ? path : ".");
+	struct stat st;
+
+	if (dir && file_stat(dir, &st) == 0 ? !S_ISDIR(st.st_mode)
+					    : path && shell_names_file(path))
+		action_show_file(a, cwd, path);
+	else
+		add_tool(a, SECTION_GREP, name,
+			 tools->greps_from_cwd ? cwd : dir);
+	free(dir);
+}
+
 void reading_tool(struct action *a, const struct tool_names *tools,
 		  const char *name, json_object *arguments, const char *cwd,
 		  const char *path)
 {
-	bool grep = str_in(name, tools->grep);
-
 	if (str_in(name, tools->write)) {
 		action_write(a, cwd, path, true);
 		buf_add(&a->text, json_text(arguments, "content"));
-	} else if (str_in(name, tools->read) ||
-		   (grep && shell_names_file(path))) {
+	} else if (str_in(name, tools->read)) {
 		action_show_file(a, cwd, path);
-	} else if (grep || str_in(name, tools->search)) {
+	} else if (str_in(name, tools->grep)) {
+		describe_grep(a, tools, name, cwd, path);
+	} else if (str_in(name, tools->search)) {
 		inputs_add(&a->sources, SOURCE_TOOL, name);
 	} else if (str_in(name, tools->subagent)) {
 		inputs_add(&a->sources, SOURCE_AGENT, LOCATOR_AGENT);
@@ -373,16 +403,49 @@ void reading_tool(struct action *a, const struct tool_names *tools,
 	}
 }
 
+static bool is_web(struct span url)
+{
+	return span_starts(url, "http://") || span_starts(url, "https://");
+}
+
+/* The one page that the arguments ask for. Empty if there is none. */
+static struct span page_asked_for(json_object *arguments)
+{
+	static const char *const keys[] = { "url", "uri", "urls" };
+
+	for (size_t i = 0; i < LEN(keys); i++) {
+		json_object *value = json_get(arguments, keys[i]);
+
+		if (json_count(value) == 1)
+			value = json_at(value, 0);
+		if (is_web(json_text(value, "")))
+			return json_text(value, "");
+	}
+	return span_of("");
+}
+
+/* Is it a harness's own tool for getting a page? */
+static bool is_fetcher(const char *name)
+{
+	return span_in_any_case(span_of(name),
+				"webfetch web_fetch fetch browser") ||
+	       span_starts(span_of(name), "browser_");
+}
+
 void reading_other_tool(struct action *a, const char *name,
 			json_object *arguments)
 {
 	static const char *const path_keys[] = { "path", "file_path",
 						 "destination" };
-	struct span url = json_text(arguments, "url");
-	bool web = span_starts(url, "http://") || span_starts(url, "https://");
+	struct span url = page_asked_for(arguments);
+	bool web = url.n;
 
-	inputs_add(&a->sources, web ? SOURCE_WEB : SOURCE_TOOL,
-		   web ? url.p : name);
+	if (web)
+		inputs_add(&a->sources, SOURCE_WEB, url.p);
+	else
+		reading_pages(a, name);
+	if (web && !is_fetcher(name))
+		str_set(&a->through, name);
 	for (size_t i = 0; i < LEN(path_keys); i++)
 		action_target(a, NULL, json_str(arguments, path_keys[i]),
 			      SCOPE_NAMED);

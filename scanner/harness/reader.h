@@ -64,6 +64,7 @@ struct event {
 	bool background; /* a review of the session made it, afterwards */
 	/* For EVENT_RESULT: */
 	enum outcome outcome;
+	json_object *data;  /* the JSON that `text` was made from, or NULL */
 	const char *output; /* a file that the result goes to */
 	struct span
 		hunks; /* what the call did to its file, if the result says */
@@ -214,8 +215,9 @@ struct span reading_file_name(struct span text);
 struct tool_names {
 	const char *write; /* fills the file with the argument "content" */
 	const char *read;
-	const char *grep;   /* reads the file, or else searches a folder */
-	const char *search; /* lists or searches many files */
+	const char *grep;    /* reads the file, or else searches a folder */
+	bool greps_from_cwd; /* its paths start there, and not in the folder */
+	const char *search;  /* lists or searches many files */
 	const char *subagent;
 	const char *question; /* asks the user */
 	const char *ignored;  /* only acknowledges or repeats the model */
@@ -228,6 +230,9 @@ struct tool_names {
 void reading_tool(struct action *a, const struct tool_names *tools,
 		  const char *name, json_object *arguments, const char *cwd,
 		  const char *path);
+
+/* Adds a tool as the source of the result, which may name its pages. */
+void reading_pages(struct action *a, const char *name);
 
 /* Describes a call to an unknown tool, such as one of an MCP server. */
 void reading_other_tool(struct action *a, const char *name,

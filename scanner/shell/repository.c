@@ -192,6 +192,17 @@ static const char *operand(const struct shell_command *c, size_t i)
 	return i < c->operands.n ? c->operands.v[i] : NULL;
 }
 
+char *repository_dir(const struct shell_command *c, bool top)
+{
+	char *dir = working_dir(c, operand(c, 0)), *above;
+
+	if (!dir || !top)
+		return dir;
+	above = work_tree_top(dir);
+	free(dir);
+	return above;
+}
+
 void repository_git(struct shell_command *c)
 {
 	const char *verb = operand(c, 0), *next, *third;

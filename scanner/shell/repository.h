@@ -10,6 +10,12 @@ extern const struct option_syntax git_syntax;
 void repository_git(struct shell_command *c);
 
 /*
+ * The folder that such a command runs in, or the top of its work tree; or NULL.
+ * The caller frees it.
+ */
+char *repository_dir(const struct shell_command *c, bool top);
+
+/*
  * Adds the source that a word names: a URL, HOST:PATH as ssh has it, or a path.
  * With `hosted`, OWNER/NAME and github:OWNER/NAME are on GitHub, and a path
  * must start with one of "./~". Any other word adds nothing.

@@ -6,6 +6,7 @@
 #include "scanner/shell/flow.h"
 #include "scanner/shell/lexer.h"
 #include "scanner/shell/programs.h"
+#include "scanner/shell/sections.h"
 #include "scanner/text/secret.h"
 
 /* What a shell remembers from one command to the next. */
@@ -113,6 +114,8 @@ struct shell {
 	size_t budget;
 	size_t reserve; /* of the budget, for what follows a loop */
 	int depth;
+	struct sections sections; /* of what has been printed so far */
+	bool unordered;		  /* those are not all, or not in order */
 	/* Only for shell_visit(): */
 	const struct shell_visitor *visitor;
 	struct span script;
@@ -127,6 +130,7 @@ struct pipeline_stage {
 	bool declares; /* export and the like: no word is a program */
 	char *file;    /* where its output goes, or NULL */
 	bool append;
+	size_t piped; /* the first of the sections that it reads */
 };
 
 static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
@@ -155,10 +159,12 @@ static void read_substitutions(struct shell *sh, const struct shell_word *w,
 			       struct flow *out)
 {
 	static const struct flow nothing;
+	size_t printed = sh->sections.n;
 
 	flow_add(out, &w->flow);
 	EACH (command, w->commands)
 		read_script(sh, *command, &nothing, out);
+	sections_truncate(&sh->sections, printed);
 }
 
 /*
@@ -250,6 +256,8 @@ static void read_for(struct shell *sh, struct lexer *l, struct shell_command *c)
 		strings_add(&values, "");
 	start = *l;
 	for (size_t i = 0; i < values.n; i++) {
+		size_t printed = sh->sections.n;
+
 		if (i && sh->budget <= sh->reserve) {
 			sh->action->truncated = true;
 			break;
@@ -261,6 +269,7 @@ static void read_for(struct shell *sh, struct lexer *l, struct shell_command *c)
 		l->after_documents = start.after_documents;
 		lexer_next(l);
 		read_list(sh, l, &c->in, &c->out);
+		sections_of_loop(&sh->sections, printed);
 	}
 	strings_release(&values);
 	free(name);
@@ -288,6 +297,7 @@ static void read_group(struct shell *sh, struct lexer *l,
 
 	s->is_group = true;
 	s->is_while = lexer_at(l, "while");
+	sections_truncate(&sh->sections, s->piped);
 	if (lexer_at(l, "for select")) {
 		read_for(sh, l, c);
 	} else if (lexer_at(l, "case")) {
@@ -307,8 +317,10 @@ static void read_group(struct shell *sh, struct lexer *l,
 	}
 }
 
-static void visit_function(const struct shell *sh, const char *name)
+static void visit_function(struct shell *sh, const char *name)
 {
+	/* Its body prints wherever it is called. */
+	sh->unordered = true;
 	if (sh->visitor)
 		sh->visitor->function(sh->visitor->context, name);
 }
@@ -388,8 +400,10 @@ static void describe_stage(struct shell *sh, struct pipeline_stage *s)
 
 	c->action = sh->action;
 	c->cwd = sh->env.cwd;
-	if (s->is_while)
+	if (s->is_while) {
 		flow_add(&c->out, &c->in);
+		sections_of_loop(&sh->sections, s->piped);
+	}
 	if (s->is_group || environment_change_dir(&sh->env, &c->argv))
 		return;
 	script = command_script(c);
@@ -398,18 +412,27 @@ static void describe_stage(struct shell *sh, struct pipeline_stage *s)
 		flow_add(&c->in, &c->spliced);
 		script = NULL;
 	}
-	if (script)
+	if (script) {
+		sections_truncate(&sh->sections, s->piped);
 		read_script(sh, span_of(script), &c->in, &c->out);
-	else
-		programs_describe(c);
+		return;
+	}
+	programs_describe(c);
+	if (c->name && !sh->visitor)
+		sections_of_command(&sh->sections, s->piped, c);
+	sh->unordered |= sh->sections.n > SECTIONS_MAX;
 }
 
-/* Replaces the input in `flow` and `document` with what goes down the pipe. */
+/*
+ * Replaces the input in `flow` and `document`, and the sections from `piped`
+ * on, with what goes down the pipe.
+ */
 static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
-		       struct buf *document)
+		       struct buf *document, size_t piped)
 {
 	struct pipeline_stage s = { .command = { .in = *flow,
-						 .document = *document } };
+						 .document = *document },
+				    .piped = piped };
 	struct shell_command *c = &s.command;
 	size_t at = sh->at;
 
@@ -442,10 +465,12 @@ static void read_stage(struct shell *sh, struct lexer *l, struct flow *flow,
 	}
 	sh->at = at;
 	describe_stage(sh, &s);
-	if (s.file)
+	if (s.file) {
 		flow_write(&c->out, sh->action, sh->env.cwd, s.file, !s.append);
-	else
+		sections_truncate(&sh->sections, piped);
+	} else {
 		flow_add(flow, &c->out);
+	}
 	visit_command(sh, c);
 	if (!s.file && c->argv.n == 1 && str_eq(c->argv.v[0], "cat")) {
 		*document = c->document;
@@ -470,14 +495,15 @@ static void read_list(struct shell *sh, struct lexer *l, const struct flow *in,
 	       l->token != TOKEN_BRANCH && !lexer_at(l, "} fi done esac")) {
 		struct flow flow = { 0 };
 		struct buf document = { 0 };
+		size_t printed = sh->sections.n;
 
 		flow_add(&flow, in);
-		read_stage(sh, l, &flow, &document);
+		read_stage(sh, l, &flow, &document, printed);
 		while (l->token == TOKEN_PIPE) {
 			do
 				lexer_next(l);
 			while (l->token == TOKEN_NEXT);
-			read_stage(sh, l, &flow, &document);
+			read_stage(sh, l, &flow, &document, printed);
 		}
 		flow_add(out, &flow);
 		flow_release(&flow);
@@ -501,6 +527,10 @@ static void read_all(struct shell *sh, const char *cwd, struct span command)
 	if (!sh->budget)
 		inputs_add(&out.inputs, SOURCE_TOOL, "shell");
 	flow_sources(&out, &sh->action->sources);
+	if (!sh->unordered && !sh->action->truncated &&
+	    sections_cover(&sh->sections, &out.inputs))
+		sections_add_all(&sh->action->sections, &sh->sections);
+	sections_release(&sh->sections);
 	flow_release(&out);
 	table_release(&sh->env.variables, free_variable);
 	strings_release(&sh->env.pushed);

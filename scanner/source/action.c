@@ -4,6 +4,7 @@
 
 #include "scanner/base/path.h"
 #include "scanner/source/hunks.h"
+#include "scanner/source/section.h"
 
 #define TARGETS_MAX 4096
 
@@ -178,6 +179,8 @@ void action_release(struct action *a)
 	}
 	free(a->targets.v);
 	inputs_release(&a->sources);
+	sections_release(&a->sections);
+	free(a->through);
 	buf_release(&a->text);
 	free(a->command);
 	free(a->subagent);

@@ -87,8 +87,17 @@ struct target {
 	struct buf hunks;   /* if they are known; see hunks.h */
 };
 
+/* See section.h. */
+struct sections {
+	struct section *v;
+	size_t n, cap;
+};
+
 struct action {
-	struct inputs sources; /* the sources of the call's result */
+	struct inputs sources;	  /* the sources of the call's result */
+	struct sections sections; /* of that result, if they are known */
+	char *through; /* the tool that gets its pages, unless the harness does
+			*/
 	VEC(struct target) targets;
 	struct buf text; /* the arguments, which the model wrote */
 	bool truncated;	 /* a limit was met: the call may do more */

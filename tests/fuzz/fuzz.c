@@ -25,6 +25,7 @@ static const struct target_entry {
 	{ "hermes", fuzz_hermes },
 	{ "hermes-ledger", fuzz_hermes_ledger },
 	{ "hits", fuzz_hits },
+	{ "answer", fuzz_answer },
 	{ "indicator", fuzz_indicator },
 	{ "json", fuzz_json },
 	{ "linemap", fuzz_linemap },

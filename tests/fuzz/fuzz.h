@@ -18,6 +18,7 @@ target_fn fuzz_claude_code, fuzz_codex, fuzz_codex_memory, fuzz_gemini, fuzz_pi,
 	fuzz_opencode;
 target_fn fuzz_copilot, fuzz_qwen, fuzz_openclaw, fuzz_openclaw_audit;
 target_fn fuzz_hermes, fuzz_hermes_ledger, fuzz_feed, fuzz_shell;
+target_fn fuzz_answer;
 target_fn fuzz_frontmatter, fuzz_yaml, fuzz_json, fuzz_toml, fuzz_config_edit;
 target_fn fuzz_routes, fuzz_markup, fuzz_anchors, fuzz_url, fuzz_diff;
 target_fn fuzz_tree, fuzz_linemap, fuzz_fingerprint, fuzz_checkpoint;
