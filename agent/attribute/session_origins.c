@@ -4,8 +4,10 @@
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
+enum seen_list { SEEN_READ, SEEN_FOUND_PAGE, SEEN_FOUND_FILE, SEEN_LISTS };
+
 /* An entry lists this many of the sources that a session only saw. */
-#define SEEN_MAX 100
+static const size_t seen_max[SEEN_LISTS] = { 100, 300, 50 };
 
 /* The state of session_origins_cite(). */
 struct citing {
@@ -121,6 +123,39 @@ static int latest_first(const void *a, const void *b)
 		       (*(const struct source *const *)a)->id);
 }
 
+/* Which list a place counts against, so that a grep crowds out no page. */
+static enum seen_list seen_list_of(const struct source *s)
+{
+	if (s->place.through.kind != SOURCE_TOOL)
+		return SEEN_READ;
+	return s->place.kind == SOURCE_WEB ? SEEN_FOUND_PAGE : SEEN_FOUND_FILE;
+}
+
+/* Lists the places that were seen, each by its last and most direct reading. */
+static void list_seen(struct citing *ct)
+{
+	size_t n = 0, listed[SEEN_LISTS] = { 0 };
+
+	for (size_t i = 0; i < ct->read.n; i++) {
+		const struct source *s = ct->read.v[i];
+
+		if (!i || ct->texts.v[i].place != ct->texts.v[i - 1].place)
+			ct->read.v[n++] = s;
+		else if (seen_list_of(s) <= seen_list_of(ct->read.v[n - 1]))
+			ct->read.v[n - 1] = s;
+	}
+	ct->read.n = n;
+	SORT(ct->read, latest_first);
+	EACH (s, ct->read) {
+		enum seen_list list = seen_list_of(*s);
+
+		if (listed[list]++ < seen_max[list])
+			cite_seen(ct->citer, ct->session, *s);
+		else
+			ct->citer->result.unlisted++;
+	}
+}
+
 static int by_source(const void *pa, const void *pb)
 {
 	const struct match *a = pa, *b = pb;
@@ -142,7 +177,6 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 	struct attribution *a = &citer->result;
 	struct sources sources = { 0 };
 	struct matches matches = { 0 };
-	size_t seen = 0;
 
 	sources_get(ct->r->store, ct->session, &sources);
 	ledger_add_sources(ct->ledger, ct->r->store, ct->session, &sources);
@@ -175,16 +209,7 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 				  .score = m->score });
 	}
 
-	/* List the places that were seen, each by its last reading. */
-	for (size_t i = 0; i < ct->read.n; i++)
-		if (i + 1 == ct->read.n ||
-		    ct->texts.v[i].place != ct->texts.v[i + 1].place)
-			ct->read.v[seen++] = ct->read.v[i];
-	ct->read.n = seen;
-	SORT(ct->read, latest_first);
-	for (size_t i = 0; i < MIN(seen, SEEN_MAX); i++)
-		cite_seen(ct->citer, ct->session, ct->read.v[i]);
-	a->unlisted += (int64_t)(seen - MIN(seen, SEEN_MAX));
+	list_seen(ct);
 
 	EACH (m, ct->texts)
 		free(m->hits);
