@@ -89,7 +89,7 @@ static void add_copy(struct places *list, const struct place *p)
 
 /* Adds the places of a part's sections that are incidental, or are not. */
 static void add_places(const struct ingest *in, const struct outline *l,
-		       const struct part *part, unsigned incidental,
+		       const struct answer_part *part, unsigned incidental,
 		       struct places *out)
 {
 	for (size_t i = part->first; i < part->end; i++) {
@@ -106,8 +106,9 @@ static void add_places(const struct ingest *in, const struct outline *l,
 
 /* Adds the places of a part, and sets what its text may echo. */
 static void find_places(const struct ingest *in, const struct outline *l,
-			const struct part *part, const struct places *of_call,
-			struct places *out, int64_t *minus)
+			const struct answer_part *part,
+			const struct places *of_call, struct places *out,
+			int64_t *minus)
 {
 	if (part->place.locator) {
 		/* A file that has the words searched for is no echo. */
@@ -131,9 +132,10 @@ void outline_cut(struct ingest *in, const struct event *result,
 		 struct outline *outline, const struct text_read *whole,
 		 text_read_fn *fn)
 {
-	const struct answer answer = { whole->text, result->data,
-				       &outline->sections, &in->recorder->key };
-	struct parts parts = { 0 };
+	const struct call_answer answer = { whole->text, result->data,
+					    &outline->sections,
+					    &in->recorder->key };
+	struct answer_parts parts = { 0 };
 
 	EACH (s, outline->sections) {
 		restore(result->cwd, &s->dir);

@@ -38,9 +38,9 @@ static void pass_on(struct rereader *r, const struct passage *p)
 static void pass_on_result(struct rereader *r, const struct pending_call *call,
 			   const struct event *e, struct passage p)
 {
-	const struct answer answer = { e->text, e->data, &call->sections,
-				       NULL };
-	struct parts parts = { 0 };
+	const struct call_answer answer = { e->text, e->data, &call->sections,
+					    NULL };
+	struct answer_parts parts = { 0 };
 
 	p.from = call->shown.v;
 	p.count = call->shown.n;

@@ -118,7 +118,7 @@ static void add_echo(struct sections *list, const struct shell_command *c)
 }
 
 /* The lines that head, tail or "sed -n 1,20p" select. */
-struct selection {
+struct shown_lines {
 	size_t skipped, lines;
 	bool verbatim;
 };
@@ -130,7 +130,7 @@ static size_t read_count(struct span text)
 	return span_number(text, &n) && n <= LINES_MAX ? (size_t)n : 0;
 }
 
-static struct selection select_of_sed(const struct shell_command *c)
+static struct shown_lines select_of_sed(const struct shell_command *c)
 {
 	struct span script = span_of(c->operands.n ? c->operands.v[0] : ""),
 		    from;
@@ -138,27 +138,28 @@ static struct selection select_of_sed(const struct shell_command *c)
 
 	if (c->options.n != 1 || !command_option(c, "n") ||
 	    !span_ends(script, "p"))
-		return (struct selection){ 0 };
+		return (struct shown_lines){ 0 };
 	script.n--;
 	span_cut(&script, ',', &from);
 	first = read_count(from);
 	last = script.n ? read_count(script) : first;
 	if (!first || last < first)
-		return (struct selection){ 0 };
-	return (struct selection){ first - 1, last - first + 1, true };
+		return (struct shown_lines){ 0 };
+	return (struct shown_lines){ first - 1, last - first + 1, true };
 }
 
-static struct selection select_lines(const struct shell_command *c)
+static struct shown_lines select_lines(const struct shell_command *c)
 {
 	const char *count = command_option(c, "n lines");
 	bool head = str_eq(c->name, "head");
-	struct selection s = { 0 };
+	struct shown_lines s = { 0 };
 
 	if (str_eq(c->name, "sed"))
 		return select_of_sed(c);
 	if (!head && !str_eq(c->name, "tail"))
-		return (struct selection){ .verbatim = str_eq(c->name, "cat") &&
-						       !c->options.n };
+		return (struct shown_lines){
+			.verbatim = str_eq(c->name, "cat") && !c->options.n
+		};
 	if (command_option(c, "c bytes"))
 		return s;
 	EACH (word, c->argv)
@@ -177,7 +178,7 @@ static struct selection select_lines(const struct shell_command *c)
 static void set_file(struct section *s, const struct shell_command *c,
 		     const char *word)
 {
-	struct selection selection = select_lines(c);
+	struct shown_lines selection = select_lines(c);
 
 	s->path = path_of(c->cwd, word);
 	if (s->path && !strpbrk(word, "*?"))
@@ -371,7 +372,7 @@ void sections_of_command(struct sections *list, size_t piped,
 	} else if (filters && list->n == piped + 1 &&
 		   list->v[piped].form != SECTION_LABEL) {
 		struct section *s = &list->v[piped];
-		struct selection selection = select_lines(c);
+		struct shown_lines selection = select_lines(c);
 
 		/* A form outlasts a filter, or else is not recognised. */
 		if (!selection.verbatim || s->lines)

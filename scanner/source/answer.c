@@ -9,15 +9,15 @@
 #define DISK_MAX (4 * MIB)
 
 struct cutter {
-	const struct answer *answer;
+	const struct call_answer *answer;
 	const struct section *v;
-	struct parts *out;
+	struct answer_parts *out;
 	size_t budget; /* of bytes from the disk */
 	struct buf file;
 };
 
 /* The sections from `first` to before `end`, and the text that they printed. */
-struct stretch {
+struct section_run {
 	size_t first, end;
 	struct span text;
 };
@@ -155,7 +155,7 @@ static void cut_section(struct cutter *c, size_t i, struct span text)
  * Cuts the lines of one form out of `text`, since they name their files
  * wherever they stand. Relative paths need all such sections to agree.
  */
-static void cut_lines(struct cutter *c, struct stretch s,
+static void cut_lines(struct cutter *c, struct section_run s,
 		      enum section_form form, struct buf *text)
 {
 	struct buf rest = { 0 };
@@ -186,7 +186,7 @@ static void cut_lines(struct cutter *c, struct stretch s,
  * Cuts sections that could not be told apart. If one of them could have printed
  * anything, all keep the whole text, and the files that it names are in doubt.
  */
-static void cut_jointly(struct cutter *c, struct stretch s)
+static void cut_jointly(struct cutter *c, struct section_run s)
 {
 	size_t texts = 0, last = s.first, before = c->out->n;
 	struct buf rest = { 0 };
@@ -212,13 +212,13 @@ static void cut_jointly(struct cutter *c, struct stretch s)
 	if (s.first == s.end ||
 	    (!texts && c->v[s.first].form == SECTION_LABEL &&
 	     c->v[s.end - 1].form == SECTION_LABEL))
-		s = (struct stretch){ 0, c->answer->sections->n, s.text };
+		s = (struct section_run){ 0, c->answer->sections->n, s.text };
 	parts_add_rest(c->out, s.first, s.end,
 		       mixed || c->out->n == before ? s.text : buf_span(&rest));
 	buf_release(&rest);
 }
 
-static size_t count_texts(const struct cutter *c, struct stretch s)
+static size_t count_texts(const struct cutter *c, struct section_run s)
 {
 	size_t n = 0;
 
@@ -228,7 +228,7 @@ static size_t count_texts(const struct cutter *c, struct stretch s)
 }
 
 /* Takes the first or last section off, if the text has just what it printed. */
-static bool peel(struct cutter *c, struct stretch *s, bool last)
+static bool peel(struct cutter *c, struct section_run *s, bool last)
 {
 	size_t i = last ? s->end - 1 : s->first;
 	const struct section *section = &c->v[i];
@@ -252,7 +252,7 @@ static bool peel(struct cutter *c, struct stretch *s, bool last)
 }
 
 /* If the text has as many lines as its sections allow, each has its fill. */
-static bool cut_by_count(struct cutter *c, struct stretch s)
+static bool cut_by_count(struct cutter *c, struct section_run s)
 {
 	struct span rest = s.text, line;
 	size_t allowed = 0, lines = 0;
@@ -279,7 +279,7 @@ static bool cut_by_count(struct cutter *c, struct stretch s)
 }
 
 /* Cuts sections that have no telling label between them. */
-static void cut_stretch(struct cutter *c, struct stretch s)
+static void cut_stretch(struct cutter *c, struct section_run s)
 {
 	if (count_texts(c, s) > 1 && cut_by_count(c, s))
 		return;
@@ -291,13 +291,13 @@ static void cut_stretch(struct cutter *c, struct stretch s)
 }
 
 /* A line of the answer that is some section's label. */
-struct sighting {
+struct label_line {
 	struct label label;
 	struct span line;
 };
 
-struct sightings {
-	struct sighting *v;
+struct label_lines {
+	struct label_line *v;
 	size_t n, cap;
 };
 
@@ -315,7 +315,7 @@ static bool is_label(const struct section *s)
  * Lists the lines that are labels. A label that occurs more or less often than
  * the call prints it is left out, since a file may have the same line.
  */
-static void find_labels(const struct answer *a, struct sightings *out)
+static void find_labels(const struct call_answer *a, struct label_lines *out)
 {
 	struct map sizes = { 0 }, printed = { 0 }, seen = { 0 };
 	struct span rest = a->text, line;
@@ -337,7 +337,7 @@ static void find_labels(const struct answer *a, struct sightings *out)
 		key = (uint64_t)label.hash | 1;
 		if (map_get(&printed, key) &&
 		    ++*map_at(&seen, key) <= map_get(&printed, key))
-			PUSH(*out, (struct sighting){ label, line });
+			PUSH(*out, (struct label_line){ label, line });
 	}
 	EACH (each, *out) {
 		uint64_t key = (uint64_t)each->label.hash | 1;
@@ -362,7 +362,7 @@ static size_t next_label(const struct sections *list, size_t i,
 }
 
 static bool are_in_order(const struct sections *list,
-			 const struct sightings *labels)
+			 const struct label_lines *labels)
 {
 	size_t i = 0;
 
@@ -372,11 +372,11 @@ static bool are_in_order(const struct sections *list,
 	return true;
 }
 
-bool answer_cut(const struct answer *a, struct parts *out)
+bool answer_cut(const struct call_answer *a, struct answer_parts *out)
 {
 	struct cutter c = { a, a->sections->v, out, .budget = DISK_MAX };
-	struct stretch rest = { 0, a->sections->n, a->text };
-	struct sightings labels = { 0 };
+	struct section_run rest = { 0, a->sections->n, a->text };
+	struct label_lines labels = { 0 };
 
 	if (!sections_divide(a->sections))
 		return false;
@@ -387,7 +387,8 @@ bool answer_cut(const struct answer *a, struct parts *out)
 		size_t at = next_label(a->sections, rest.first, each->label);
 		size_t size = (size_t)(each->line.p - rest.text.p);
 
-		cut_stretch(&c, (struct stretch){ rest.first, at,
+		cut_stretch(&c,
+			    (struct section_run){ rest.first, at,
 						  span_take(rest.text, size) });
 		rest.first = at + 1;
 		rest.text = span_skip(rest.text, size + each->line.n);
@@ -397,15 +398,16 @@ bool answer_cut(const struct answer *a, struct parts *out)
 	buf_release(&c.file);
 	if (out->named || out->n > 1 ||
 	    (out->n &&
-	     count_texts(&c, (struct stretch){ .first = out->v->first,
-					       .end = out->v->end }) <
-		     count_texts(&c, (struct stretch){ .end = rest.end })))
+	     count_texts(&c, (struct section_run){ .first = out->v->first,
+						   .end = out->v->end }) <
+		     count_texts(&c, (struct section_run){ .end = rest.end })))
 		return true;
 	parts_release(out);
 	return false;
 }
 
-struct input answer_through(const struct answer *a, const struct part *part)
+struct input answer_through(const struct call_answer *a,
+			    const struct answer_part *part)
 {
 	const struct section *s = &a->sections->v[part->first];
 	size_t files = 0;

@@ -12,7 +12,7 @@
 #include "scanner/source/part.h"
 #include "scanner/source/section.h"
 
-struct answer {
+struct call_answer {
 	struct span text;
 	json_object *data; /* the JSON that the text was made from, or NULL */
 	const struct sections *sections;
@@ -23,9 +23,10 @@ struct answer {
  * Fills `out`, which starts empty, and returns true; or else the answer is best
  * left whole. It may read the files that the sections name.
  */
-bool answer_cut(const struct answer *a, struct parts *out);
+bool answer_cut(const struct call_answer *a, struct answer_parts *out);
 
 /* The go-between of a part. Its locator is borrowed, and may be NULL. */
-struct input answer_through(const struct answer *a, const struct part *part);
+struct input answer_through(const struct call_answer *a,
+			    const struct answer_part *part);
 
 #endif

@@ -23,7 +23,8 @@ static char *absolute_path(const char *dir, struct span name)
 	return path;
 }
 
-static size_t file_part(struct parts *out, const char *dir, struct span name)
+static size_t file_part(struct answer_parts *out, const char *dir,
+			struct span name)
 {
 	char *path = absolute_path(dir, name);
 	size_t part = path && !path_below(path, "/dev")
@@ -34,7 +35,7 @@ static size_t file_part(struct parts *out, const char *dir, struct span name)
 	return part;
 }
 
-static void add_line(struct parts *out, size_t part, struct span line,
+static void add_line(struct answer_parts *out, size_t part, struct span line,
 		     struct buf *rest)
 {
 	if (part != NO_PART) {
@@ -225,8 +226,8 @@ static bool find_hits(struct grep_reader *g, struct span rest)
 	return g->hits.n && 2 * named >= lines;
 }
 
-void cut_grep(struct parts *out, const struct section *s, struct span text,
-	      struct buf *rest)
+void cut_grep(struct answer_parts *out, const struct section *s,
+	      struct span text, struct buf *rest)
 {
 	struct grep_reader g = { .section = s };
 	struct span line, name, shown, last = { 0 };
@@ -265,7 +266,7 @@ void cut_grep(struct parts *out, const struct section *s, struct span text,
 	table_release(&g.hits, NULL);
 }
 
-void cut_grep_data(struct parts *out, const struct section *s,
+void cut_grep_data(struct answer_parts *out, const struct section *s,
 		   json_object *data, struct buf *rest)
 {
 	size_t part = file_part(out, s->dir, json_text(data, "path"));
@@ -283,7 +284,7 @@ void cut_grep_data(struct parts *out, const struct section *s,
 
 struct diff_reader {
 	const struct section *section;
-	struct parts *out;
+	struct answer_parts *out;
 	/* For the old file and the new one: */
 	size_t parts[2];
 	size_t left[2]; /* the lines that the hunk has yet to show */
@@ -376,8 +377,8 @@ static void read_command(struct diff_reader *d, struct span line)
 	}
 }
 
-void cut_diff(struct parts *out, const struct section *s, struct span text,
-	      struct buf *rest)
+void cut_diff(struct answer_parts *out, const struct section *s,
+	      struct span text, struct buf *rest)
 {
 	struct diff_reader d = { s, out, .parts = { NO_PART, NO_PART } };
 	struct span line;
@@ -453,7 +454,7 @@ static bool headings_differ(const struct section *s, const struct digest *key,
 	return differ && lookups <= LOOKUPS_MAX;
 }
 
-void cut_headed(struct parts *out, const struct section *s,
+void cut_headed(struct answer_parts *out, const struct section *s,
 		const struct digest *key, struct span text, struct buf *rest)
 {
 	size_t part = NO_PART, lookups = 0;

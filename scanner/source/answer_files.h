@@ -10,19 +10,19 @@
 #include "scanner/source/section.h"
 
 /* "path:line:text" and its relatives, or numbered lines below a path. */
-void cut_grep(struct parts *out, const struct section *s, struct span text,
-	      struct buf *rest);
+void cut_grep(struct answer_parts *out, const struct section *s,
+	      struct span text, struct buf *rest);
 
 /* JSON in which a hit is an object with a "path". */
-void cut_grep_data(struct parts *out, const struct section *s,
+void cut_grep_data(struct answer_parts *out, const struct section *s,
 		   json_object *data, struct buf *rest);
 
 /* A unified diff, or the "<" and ">" of a plain one. */
-void cut_diff(struct parts *out, const struct section *s, struct span text,
-	      struct buf *rest);
+void cut_diff(struct answer_parts *out, const struct section *s,
+	      struct span text, struct buf *rest);
 
 /* Whole files, each after a heading such as "==> path <==". */
-void cut_headed(struct parts *out, const struct section *s,
+void cut_headed(struct answer_parts *out, const struct section *s,
 		const struct digest *key, struct span text, struct buf *rest);
 
 #endif

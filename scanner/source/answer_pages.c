@@ -8,7 +8,7 @@
 #define TITLE_REACH 8
 
 /* Adds the URL's part, or returns NO_PART. */
-static size_t page_part(struct parts *out, struct span url)
+static size_t page_part(struct answer_parts *out, struct span url)
 {
 	char *text = span_dup(url);
 	size_t part =
@@ -50,7 +50,8 @@ static struct span url_of_item(json_object *item)
 }
 
 /* A page's object is not searched for more pages. */
-static void cut_data(struct parts *out, json_object *data, struct buf *rest)
+static void cut_data(struct answer_parts *out, json_object *data,
+		     struct buf *rest)
 {
 	size_t part = page_part(out, url_of_item(data));
 
@@ -188,7 +189,8 @@ static void find_records(struct span text, struct records *out)
 		out->n--;
 }
 
-static bool cut_records(struct parts *out, struct span text, struct buf *rest)
+static bool cut_records(struct answer_parts *out, struct span text,
+			struct buf *rest)
 {
 	struct records records = { 0 };
 	const char *at = text.p;
@@ -212,7 +214,7 @@ static bool cut_records(struct parts *out, struct span text, struct buf *rest)
 
 /* DeepWiki answers from the wiki of one repository, and says which at the end.
  */
-static bool cut_wiki(struct parts *out, struct span text)
+static bool cut_wiki(struct answer_parts *out, struct span text)
 {
 	static const char footer[] = "View this search on DeepWiki: ";
 	struct span end = span_skip(text, text.n - MIN(text.n, 4096));
@@ -231,7 +233,7 @@ static bool cut_wiki(struct parts *out, struct span text)
 	return true;
 }
 
-void cut_pages(struct parts *out, bool search, struct span text,
+void cut_pages(struct answer_parts *out, bool search, struct span text,
 	       json_object *data, struct buf *rest)
 {
 	json_object *parsed = data ? NULL : parse_data(text);

@@ -10,7 +10,7 @@
  * it is NULL, is the answer as JSON. A file on this machine is never a page.
  * With `search`, a link on a line of its own is a result.
  */
-void cut_pages(struct parts *out, bool search, struct span text,
+void cut_pages(struct answer_parts *out, bool search, struct span text,
 	       json_object *data, struct buf *rest);
 
 #endif

@@ -23,7 +23,7 @@ struct page {
 };
 
 struct summary {
-	struct parts *out;
+	struct answer_parts *out;
 	VEC(struct page) pages;
 	struct buf *rest;
 };
@@ -386,7 +386,7 @@ static bool reads_as_search(struct span text)
 	       span_has(text, "\nCitations:\n");
 }
 
-void cut_summary(struct parts *out, bool search, struct span text,
+void cut_summary(struct answer_parts *out, bool search, struct span text,
 		 struct buf *rest)
 {
 	struct summary s = { .out = out, .rest = rest };

@@ -8,7 +8,7 @@
 #include "scanner/source/part.h"
 
 /* Adds a part for each listed page, and adds all other text to `rest`. */
-void cut_summary(struct parts *out, bool search, struct span text,
+void cut_summary(struct answer_parts *out, bool search, struct span text,
 		 struct buf *rest);
 
 /* Has the text a line of "Links: " and a JSON array? */

@@ -1,16 +1,16 @@
 #include "scanner/source/part.h"
 
-static uint64_t key_of(const struct parts *list, const char *locator)
+static uint64_t key_of(const struct answer_parts *list, const char *locator)
 {
 	return (hash_bytes(span_of(locator)) + 2 * list->section) | 1;
 }
 
-size_t parts_find(struct parts *list, enum source_kind kind,
+size_t parts_find(struct answer_parts *list, enum source_kind kind,
 		  const char *locator)
 {
-	struct part part = { .first = list->section,
-			     .end = list->section + 1,
-			     .mixed = list->mixed };
+	struct answer_part part = { .first = list->section,
+				    .end = list->section + 1,
+				    .mixed = list->mixed };
 	uint64_t *index;
 
 	part.unlisted = list->named == PARTS_MAX &&
@@ -28,16 +28,16 @@ size_t parts_find(struct parts *list, enum source_kind kind,
 	return (size_t)*index - 1;
 }
 
-void parts_add_line(struct parts *list, size_t part, struct span line)
+void parts_add_line(struct answer_parts *list, size_t part, struct span line)
 {
 	buf_add(&list->v[part].text, line);
 	buf_addc(&list->v[part].text, '\n');
 }
 
-void parts_add_rest(struct parts *list, size_t first, size_t end,
+void parts_add_rest(struct answer_parts *list, size_t first, size_t end,
 		    struct span text)
 {
-	struct part part = { .first = first, .end = end };
+	struct answer_part part = { .first = first, .end = end };
 
 	if (!span_trim(text).n)
 		return;
@@ -45,7 +45,7 @@ void parts_add_rest(struct parts *list, size_t first, size_t end,
 	PUSH(*list, part);
 }
 
-void parts_release(struct parts *list)
+void parts_release(struct answer_parts *list)
 {
 	EACH (part, *list) {
 		free(part->place.locator);
@@ -53,5 +53,5 @@ void parts_release(struct parts *list)
 	}
 	free(list->v);
 	map_release(&list->index);
-	*list = (struct parts){ 0 };
+	*list = (struct answer_parts){ 0 };
 }

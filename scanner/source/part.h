@@ -12,7 +12,7 @@
 #define NO_PART SIZE_MAX
 
 /* Some text of the sections from `first` to before `end`. */
-struct part {
+struct answer_part {
 	/*
 	 * The page or file that the answer names, by the tool of section
 	 * `first`. If the locator is NULL, the text is the sections' sources'.
@@ -25,8 +25,8 @@ struct part {
 };
 
 /* All zeros is empty. */
-struct parts {
-	struct part *v;
+struct answer_parts {
+	struct answer_part *v;
 	size_t n, cap;
 
 	/* The section that is being cut, and whether its parts are mixed. */
@@ -40,15 +40,15 @@ struct parts {
  * Finds or adds the current section's part for a place, and returns its index.
  * A place past PARTS_MAX gets the unlisted part.
  */
-size_t parts_find(struct parts *list, enum source_kind kind,
+size_t parts_find(struct answer_parts *list, enum source_kind kind,
 		  const char *locator);
 
 /* Adds a line, which has no line end, to the part with this index. */
-void parts_add_line(struct parts *list, size_t part, struct span line);
+void parts_add_line(struct answer_parts *list, size_t part, struct span line);
 
 /* Adds a part that names no place, unless the text is blank. */
-void parts_add_rest(struct parts *list, size_t first, size_t end,
+void parts_add_rest(struct answer_parts *list, size_t first, size_t end,
 		    struct span text);
-void parts_release(struct parts *list);
+void parts_release(struct answer_parts *list);
 
 #endif

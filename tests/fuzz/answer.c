@@ -6,8 +6,8 @@
 
 static void check_cut(const struct sections *sections, struct span text)
 {
-	struct answer a = { .text = text, .sections = sections };
-	struct parts parts = { 0 };
+	struct call_answer a = { .text = text, .sections = sections };
+	struct answer_parts parts = { 0 };
 	size_t named = 0;
 
 	REQUIRE(answer_cut(&a, &parts) == (parts.n > 0));

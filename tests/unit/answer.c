@@ -16,7 +16,7 @@ static void add_name(struct buf *out, const char *locator)
 
 /* A part is "NAMES=TEXT", with ? for mixed, + for unlisted and | for '\n'. */
 static void add_part(struct buf *out, const struct sections *sections,
-		     const struct part *part)
+		     const struct answer_part *part)
 {
 	struct span text = span_trim(buf_span(&part->text));
 	size_t start;
@@ -39,8 +39,8 @@ static void add_part(struct buf *out, const struct sections *sections,
 static int check(const struct sections *sections, const char *text,
 		 const char *want)
 {
-	struct answer a = { .text = span_of(text), .sections = sections };
-	struct parts parts = { 0 };
+	struct call_answer a = { .text = span_of(text), .sections = sections };
+	struct answer_parts parts = { 0 };
 	struct buf got = { 0 };
 	int wrong;
 
@@ -289,8 +289,8 @@ TEST(a_passage_belongs_to_the_page_that_it_names)
 TEST(parts_past_the_limit_are_one)
 {
 	struct action action = { 0 };
-	struct answer a = { .sections = &action.sections };
-	struct parts parts = { 0 };
+	struct call_answer a = { .sections = &action.sections };
+	struct answer_parts parts = { 0 };
 	struct buf text = { 0 };
 
 	for (int i = 0; i < 2 * PARTS_MAX; i++)
