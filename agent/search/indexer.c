@@ -62,26 +62,28 @@ static void list_runs(struct store *s, const struct segments *live,
 }
 
 /*
- * Finds adjacent runs that have `enough` bytes, and no segment of `keep` bytes
- * or more among them. The result's `first` is 0 if there are none.
+ * Finds adjacent runs that have from `least` to about `most` bytes, and no
+ * segment of `keep` bytes or more. The result's `first` is 0 if there are none.
  */
-static struct id_run find_range(const struct id_runs *runs, int64_t enough,
-				int64_t keep)
+static struct id_run find_range(const struct id_runs *runs, int64_t least,
+				int64_t most, int64_t keep)
 {
 	struct id_run range = { 0 };
 
 	EACH (r, *runs) {
-		if (r->indexed && r->bytes >= keep) {
+		bool kept = r->indexed && r->bytes >= keep;
+
+		if (range.bytes >= (kept ? least : most))
+			break;
+		if (kept) {
 			range = (struct id_run){ 0 };
 			continue;
 		}
 		range.first = range.first ? range.first : r->first;
 		range.last = r->last;
 		range.bytes += r->bytes;
-		if (range.bytes >= enough)
-			return range;
 	}
-	return (struct id_run){ 0 };
+	return range.bytes >= least ? range : (struct id_run){ 0 };
 }
 
 static bool begin_segment(struct indexer *x, struct store *s,
@@ -92,9 +94,10 @@ static bool begin_segment(struct indexer *x, struct store *s,
 	struct id_run range;
 
 	list_runs(s, live, &runs);
-	range = find_range(&runs, large, large / 2);
+	range = find_range(&runs, large, large, large / 2);
 	if (!range.first)
-		range = find_range(&runs, MAX(1, large / SMALL_SHARE), 0);
+		range = find_range(&runs, MAX(1, large / SMALL_SHARE), large,
+				   0);
 	if (range.first)
 		segment_begin(&x->writer, s, range.first, range.last,
 			      range.bytes);

@@ -230,7 +230,6 @@ static const char *const steps[] = {
 	" directory BLOB NOT NULL) STRICT;"
 	"CREATE TABLE posting (id INTEGER PRIMARY KEY,"
 	" data BLOB NOT NULL) STRICT;"
-	"CREATE INDEX source_print ON source (print DESC);"
 
 	/* Work that killed its process, and is not tried again unasked. */
 	"CREATE TABLE set_aside (work TEXT NOT NULL, path TEXT NOT NULL,"
@@ -254,6 +253,7 @@ static const char *const steps[] = {
 	" UNIQUE (session, kind, locator, print, through)) STRICT;"
 	"INSERT INTO main.sqlite_sequence SELECT * FROM old_counter;"
 	"INSERT INTO source SELECT *, '', '' FROM old_source;"
+	"CREATE INDEX source_print ON source (print DESC);"
 	"DROP TABLE old_source; DROP TABLE old_counter;",
 };
 

@@ -26,7 +26,8 @@ void stored_text_sources_of(struct store *s, int64_t first, int64_t last,
 		s,
 		"SELECT id, session, print, time, kind, locator, skill_file, "
 		"through_kind, nullif(through, '') "
-		"FROM source WHERE print BETWEEN ? AND ? AND time <= ? "
+		"FROM source INDEXED BY source_print "
+		"WHERE print BETWEEN ? AND ? AND time <= ? "
 		"ORDER BY print DESC, id",
 		INT(first), INT(last), INT(until));
 
