@@ -170,10 +170,21 @@ static void describe(struct reading *r, struct action *a, const char *name,
 }
 
 static void read_file_named(struct reading *r, struct span name,
-			    struct span text)
+			    struct span text, const char *tool)
 {
-	reading_source(r, span_has(name, "://") ? SOURCE_TOOL : SOURCE_FILE,
-		       name, text);
+	char *path = span_dup(name);
+
+	if (tool && span_starts(name, "/"))
+		reading_emit(r, (struct event){ .type = EVENT_SOURCE,
+						.source = { SOURCE_FILE, path },
+						.through = { SOURCE_TOOL,
+							     (char *)tool },
+						.text = text });
+	else
+		reading_source(
+			r, span_has(name, "://") ? SOURCE_TOOL : SOURCE_FILE,
+			name, text);
+	free(path);
 }
 
 /*
@@ -181,14 +192,14 @@ static void read_file_named(struct reading *r, struct span name,
  * and its first line is `header`, the file's name and " ---".
  */
 static void read_files(struct reading *r, struct span text, const char *start,
-		       const char *header, const char *stop)
+		       const char *header, const char *stop, const char *tool)
 {
 	while ((text = span_skip(text, span_find(text, start))).n) {
 		size_t end = span_find(text, stop);
 		struct span block = span_take(text, end);
 
 		read_file_named(r, span_between(block, header, " ---\n"),
-				span_skip(block, span_find(block, "\n")));
+				span_skip(block, span_find(block, "\n")), tool);
 		text = span_skip(text, end);
 	}
 }
@@ -196,7 +207,7 @@ static void read_files(struct reading *r, struct span text, const char *start,
 /* Reads GEMINI.md and other instruction files. */
 static void read_contexts(struct reading *r, struct span text)
 {
-	read_files(r, text, CONTEXT, CONTEXT, CONTEXT_END);
+	read_files(r, text, CONTEXT, CONTEXT, CONTEXT_END, NULL);
 }
 
 /* A listing of the skill's folder follows the body, which may imitate one. */
@@ -287,7 +298,7 @@ static void read_result(struct reading *r, json_object *call)
 	} else if (str_eq(name, "activate_skill")) {
 		read_skill(r, e.text);
 	} else if (str_eq(name, "read_many_files")) {
-		read_files(r, e.text, "--- /", "--- ", "\n--- /");
+		read_files(r, e.text, "--- /", "--- ", "\n--- /", name);
 	} else {
 		e.text = unwrapped(e.text);
 	}
@@ -412,7 +423,7 @@ bool gemini_read_attached(struct reading *r, struct gemini_attached *at,
 		at->name = span_between(text, MENTION, ":\n");
 		at->name = span_skip(at->name, span_starts(at->name, "@"));
 	} else {
-		read_file_named(r, at->name, text);
+		read_file_named(r, at->name, text, NULL);
 	}
 	return true;
 }
