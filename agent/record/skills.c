@@ -479,6 +479,16 @@ static void remember_tree(struct recorder *r, struct skill *skill,
 	version_files_release(&recorded);
 }
 
+/* An old tree that is damaged takes its deltas with it, the latest included. */
+static void mend_tree(struct recorder *r, const struct tree *tree)
+{
+	struct buf bytes = { 0 };
+
+	tree_encode(tree, &bytes);
+	blob_add(r->store, buf_span(&bytes));
+	buf_release(&bytes);
+}
+
 static struct scan_result scan_item(struct recorder *r, struct skill *skill,
 				    const struct skill_scan *scan)
 {
@@ -520,6 +530,9 @@ static struct scan_result scan_item(struct recorder *r, struct skill *skill,
 	}
 	if (ours && !r->operation->outcome)
 		result.status = SCAN_OURS;
+	if (result.status == SCAN_SAME && !redescribed && skill &&
+	    !skill->known.n)
+		mend_tree(r, &shot.tree);
 	if (result.status == SCAN_RECORDED)
 		skill = record(r, &v, skill, &shot, scan, ours);
 	current = result.status == SCAN_SAME || result.status == SCAN_RECORDED;

@@ -134,6 +134,20 @@ test_recording_goes_on_without_a_base() {
 	expect "$(jq -c '[.hurt[].version]' <<<"$OUT")" '[1,2,3]'
 }
 
+test_the_latest_tree_is_mended_from_the_disk() {
+	make_skill "$SKILL" one
+	noise 50 | split -l 1 - "$SKILL/part-"
+	save
+	grow 1
+	sql "UPDATE blob SET data = x'00' WHERE lower(hex(hash)) =
+		(SELECT body->>'tree' FROM entry WHERE type = 'version' AND version = 1)"
+	run 2 show demo@2
+	skilltrail sync
+	expect_versions 2
+	expect_verdict 1 BROKEN
+	expect "$(jq -c '[.hurt[].version]' <<<"$OUT")" '[1]'
+}
+
 test_a_delta_of_itself_is_damage() {
 	grow 3
 	sql "UPDATE blob SET data = CAST(substr(data, 1, 8) || hash || substr(data, 41) AS BLOB)
