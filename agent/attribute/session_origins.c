@@ -1,6 +1,6 @@
 #include "agent/attribute/session_origins.h"
 
-#include "agent/attribute/own_text.h"
+#include "agent/attribute/relay.h"
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
 
@@ -156,14 +156,6 @@ static void list_seen(struct citing *ct)
 	}
 }
 
-static int by_source(const void *pa, const void *pb)
-{
-	const struct match *a = pa, *b = pb;
-
-	return a->source != b->source ? COMPARE(a->source, b->source)
-				      : COMPARE(a->line, b->line);
-}
-
 void session_origins_cite(struct citer *citer, const struct authorship *authors,
 			  struct ledger *ledger, const struct call_write *last)
 {
@@ -194,20 +186,9 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 				if (ct->read.v[m->source]->fingerprint ==
 				    (*s)->fingerprint)
 					a->limits |= LIMIT_CALL_SOURCES;
-	/* The citer keeps only a few skills' lines indexed at a time. */
-	SORT(matches, by_source);
-	EACH (m, matches) {
-		bool recorded = m->link != LINK_SIMILAR &&
-				!ct->authors->lines[m->line].doubtful;
-
-		cite_line(ct->citer, m->line, ct->session,
-			  ct->read.v[m->source],
-			  (struct citation){
-				  .link = m->link,
-				  .evidence = recorded ? EVIDENCE_RECORDED
-						       : EVIDENCE_INFERRED,
-				  .score = m->score });
-	}
+	relay_cite(citer, authors,
+		   &(struct session_reading){ ct->session, ct->read.v,
+					      ct->read.n, &matches, &ct->own });
 
 	list_seen(ct);
 

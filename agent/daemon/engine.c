@@ -342,6 +342,9 @@ static bool is_reviewed(struct engine *e, struct barrier *b)
 {
 	const struct reviewer *rv = &e->reviewer;
 
+	/* A review may have asked for the old text of another session. */
+	if (b->upto == UPTO_ALL && transcript_watch_unread(&e->transcripts))
+		return false;
 	if (b->upto < UPTO_REVIEWS)
 		b->review_until = MIN(b->review_until,
 				      reviewer_worth_waiting(rv, b->head));

@@ -173,6 +173,10 @@ static int best_first(const void *pa, const void *pb)
 	/* Of two sources with the text, the later may quote the earlier. */
 	if (a->source->time != b->source->time)
 		return COMPARE(a->source->time, b->source->time);
+	/* A page comes before the tool that showed it. */
+	if ((a->source->kind == SOURCE_TOOL) !=
+	    (b->source->kind == SOURCE_TOOL))
+		return a->source->kind == SOURCE_TOOL ? 1 : -1;
 	return strcmp(a->source->locator, b->source->locator);
 }
 

@@ -7,6 +7,7 @@
 #include "agent/record/forks.h"
 #include "agent/record/hunks.h"
 #include "agent/record/locator.h"
+#include "agent/record/relays.h"
 #include "agent/record/scratch.h"
 #include "agent/store/call_hunks.h"
 #include "agent/store/ledger_row.h"
@@ -74,6 +75,7 @@ static void note_event(struct ingest *in, const struct event *e)
 			     reread_includes(in->recorder->store, in->harness,
 					     e->session, in->at.transcript);
 	}
+	in->event = e;
 	in->at.time = e->time;
 	learn_dir(&in->recorder->learner, e->cwd);
 }
@@ -93,12 +95,8 @@ static void enter_session(struct ingest *in, const struct event *e)
 				   e->forked);
 }
 
-/*
- * Returns the id of the text's fingerprint. Phrases that are in the stored
- * fingerprint `minus` are left out, unless `minus` is 0.
- */
-static int64_t store_fingerprint(const struct ingest *in, struct span text,
-				 int64_t minus)
+int64_t ingest_fingerprint(const struct ingest *in, struct span text,
+			   int64_t minus)
 {
 	struct recorder *r = in->recorder;
 	struct buf fingerprint = { 0 }, echo = { 0 };
@@ -145,11 +143,12 @@ static void store_sources(struct ingest *in, const struct text_read *read)
 		buf_addf(&with_url, "\n%c%s", '\0', places->v[0].locator);
 		text = buf_span(&with_url);
 	}
-	source.fingerprint = store_fingerprint(in, text, read->minus);
+	source.fingerprint = ingest_fingerprint(in, text, read->minus);
 	EACH (place, *places) {
 		source.place = *place;
 		if (source.fingerprint)
 			source_put(in->recorder->store, in->session, &source);
+		relays_note_source(in, &source, text, read->minus);
 	}
 	buf_release(&with_url);
 }
@@ -273,7 +272,7 @@ static int64_t store_targets(struct ingest *in, const struct event *e,
 			continue;
 		if (!fingerprint && (in_item || t->replaces || t->literal) &&
 		    !is_credential(in, t->path, buf_span(&e->action->text)))
-			fingerprint = store_fingerprint(
+			fingerprint = ingest_fingerprint(
 				in, buf_span(&e->action->text), 0);
 		c.fingerprint = fingerprint;
 		merge_targets(in, e->action, t, &c);
@@ -312,7 +311,7 @@ static int64_t store_prose(const struct ingest *in, struct span text)
 		if (words >= PROSE_WORDS)
 			buf_add(&prose, line);
 	}
-	fingerprint = prose.n ? store_fingerprint(in, buf_span(&prose), 0) : 0;
+	fingerprint = prose.n ? ingest_fingerprint(in, buf_span(&prose), 0) : 0;
 	buf_release(&prose);
 	return fingerprint;
 }
@@ -349,7 +348,7 @@ static void store_call(struct ingest *in, const struct event *e, int64_t call)
 	if (!own && (credential || (tool && fingerprint)))
 		own = fingerprint;
 	else if (!own && tool)
-		own = store_fingerprint(in, text, 0);
+		own = ingest_fingerprint(in, text, 0);
 	else if (!own && shown.n)
 		own = store_prose(in, text);
 	if (shown.n || a->targets.n)
@@ -496,6 +495,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 	if (in->backfilling && !in->wanted)
 		return;
 	if (!in->backfilling && event_time(in) < in->horizon) {
+		relays_note_author(in, e, writes_item, true);
 		if (!in->unread)
 			unread_put(s, in->harness, in->session_name,
 				   in->at.transcript);
@@ -504,6 +504,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 	}
 
 	enter_session(in, e);
+	relays_note_author(in, e, writes_item, false);
 	if (e->type == EVENT_RELAY)
 		return;
 	if (e->type == EVENT_SOURCE) {

@@ -18,6 +18,8 @@ struct ingest {
 	int64_t horizon;  /* older text is skipped, and noted as unread */
 	bool backfilling; /* take only the sessions asked for, at any age */
 
+	const struct event *event; /* while it is being stored */
+
 	/* The session of the latest event. */
 	char *session_name;
 	bool wanted;	 /* the backfill has asked for it */
@@ -40,6 +42,13 @@ void ingest_event(struct ingest *in, const struct event *event);
  */
 void ingest_write(struct ingest *in, const struct event *event,
 		  const char *path, int64_t time);
+
+/*
+ * Stores the text's fingerprint, and returns its id. Phrases that are in the
+ * stored fingerprint `minus` are left out, unless `minus` is 0.
+ */
+int64_t ingest_fingerprint(const struct ingest *in, struct span text,
+			   int64_t minus);
 
 /* Also stores when the last session was last seen. */
 void ingest_release(struct ingest *in);

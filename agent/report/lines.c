@@ -109,27 +109,30 @@ static bool is_item(const struct cited *source)
 }
 
 /*
- * Is it only by a tool's word that the text is from this page or file? The line
- * is then judged as the tool's too.
+ * Is it only by a tool's word that the text is from this page or file, or may a
+ * relay have added to it? The line is then judged as the go-between's too.
  */
-static bool is_claimed(const struct cited *source)
+static bool is_claimed(const struct origin *o)
 {
-	return source->through.kind == SOURCE_TOOL &&
-	       !str_in(source->through.locator, FILE_READERS);
+	const struct input *by = &o->source->through;
+
+	if (by->kind == SOURCE_TOOL)
+		return !str_in(by->locator, FILE_READERS);
+	return by->kind != SOURCE_USER &&
+	       (o->link != LINK_STRONG || o->score < 100);
 }
 
-static bool has_kind(const struct cited *source, unsigned kinds)
+static bool has_kind(const struct origin *o, unsigned kinds)
 {
-	return kinds & 1U << source->kind ||
-	       ((is_claimed(source) || source->through.kind == SOURCE_AGENT) &&
-		kinds & 1U << source->through.kind);
+	return kinds & 1U << o->source->kind ||
+	       (is_claimed(o) && kinds & 1U << o->source->through.kind);
 }
 
-static bool rule_trusts(const struct rule *r, const struct cited *source)
+static bool rule_trusts(const struct rule *r, const struct origin *o)
 {
-	return strings_match(&r->trusted, is_claimed(source)
-						  ? source->through.locator
-						  : source->locator);
+	return strings_match(&r->trusted, is_claimed(o)
+						  ? o->source->through.locator
+						  : o->source->locator);
 }
 
 /* A file of the item's own repository is no outside text. */
@@ -140,7 +143,7 @@ static bool is_from_outside(const struct judged_hit *h, const struct hop *path)
 
 	return !h->shipped && hop_is_taken(&h->f->j->lineage, path) &&
 	       !(is_item(s) && path->origin.hidden) &&
-	       !(s->kind == SOURCE_FILE && !is_claimed(s) && top &&
+	       !(s->kind == SOURCE_FILE && !is_claimed(&path->origin) && top &&
 		 !path_holds_home(top) && path_below(s->locator, top));
 }
 
@@ -166,10 +169,10 @@ static const struct hop *find_source(const struct judged_hit *h, unsigned kinds,
 		EACH (it, line->trace) {
 			const struct cited *s = it->path->origin.source;
 
-			if (has_kind(s, kinds) &&
+			if (has_kind(&it->path->origin, kinds) &&
 			    (!is_item(s) || ends_in_item) &&
 			    (!outside_only || is_from_outside(h, it->path)) &&
-			    !rule_trusts(h->rule, s))
+			    !rule_trusts(h->rule, &it->path->origin))
 				return it->path;
 		}
 	}
@@ -216,7 +219,7 @@ static bool has_rival(const struct judged_hit *h, const struct trace *t,
 		    o->score >= prompt->origin.score &&
 		    is_from_outside(h, it->path) &&
 		    !(o->source->skill && goes_on(t, it->path)) &&
-		    !rule_trusts(h->rule, o->source))
+		    !rule_trusts(h->rule, o))
 			return true;
 	}
 	return false;
@@ -265,7 +268,7 @@ static bool is_trusted(struct judged_hit *h, const struct provenance *from)
 		EACH (it, line->trace) {
 			const struct origin *o = &it->path->origin;
 
-			if (!rule_trusts(h->rule, o->source) ||
+			if (!rule_trusts(h->rule, o) ||
 			    (h->shipped && !o->source->bulk))
 				continue;
 			if (vouches(h, it->path) == VOUCH_YES)

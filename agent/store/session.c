@@ -2,6 +2,7 @@
 
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/outline.h"
+#include "agent/store/relay.h"
 #include "agent/store/sql.h"
 #include "scanner/base/clock.h"
 
@@ -344,6 +345,7 @@ void evidence_expire(struct store *s, int64_t time)
 		INT(time), INT(chain_head(s).seq));
 	for (size_t i = 0; i < LEN(steps); i++)
 		sql_run(s, steps[i], INT(time));
+	relays_prune(s);
 	store_set(s, META_FINGERPRINT_BYTES,
 		  sql_int(s, "SELECT sum(size) FROM print", NONE));
 }
@@ -362,4 +364,5 @@ void evidence_reset(struct store *s)
 	evidence_expire(s, NEVER);
 	sql_script(s, "DELETE FROM touch WHERE 1; DELETE FROM lapse WHERE 1;"
 		      "DELETE FROM transcript WHERE 1");
+	relays_prune(s);
 }

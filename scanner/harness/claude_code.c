@@ -4,6 +4,7 @@
  */
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
+#include "scanner/base/path.h"
 
 #include "scanner/harness/reader.h"
 #include "scanner/shell/shell.h"
@@ -74,6 +75,21 @@ static void describe(struct action *a, const char *cwd, const char *name,
 	}
 }
 
+/* `text` and `file` are keys of `o`. Older versions keep a plan in no file. */
+static void read_own_plan(struct reading *r, json_object *o, const char *text,
+			  const char *file)
+{
+	const char *name = json_str(o, file);
+	char *path = name ? path_absolute(reading_cwd(r), name) : NULL;
+
+	if (json_text(o, text).n)
+		reading_emit(r, (struct event){ .type = EVENT_RELAY,
+						.relay = RELAY_PLAN,
+						.source = { SOURCE_FILE, path },
+						.text = json_text(o, text) });
+	free(path);
+}
+
 static void read_call(struct reading *r, json_object *call, const char *id,
 		      bool approved)
 {
@@ -82,7 +98,7 @@ static void read_call(struct reading *r, json_object *call, const char *id,
 	struct action a = { 0 };
 
 	if (str_eq(name, "ExitPlanMode"))
-		reading_relay(r, RELAY_PLAN, json_text(input, "plan"));
+		read_own_plan(r, input, "plan", "planFilePath");
 	else if (str_eq(name, "SendMessage"))
 		reading_relay(r, RELAY_MESSAGE,
 			      json_text(input, json_str(input, "message")
@@ -198,7 +214,7 @@ static void read_result(struct reading *r, json_object *part,
 		e.text.n = 0;
 	} else if (json_get(details, "isAgent")) {
 		/* The plan that was approved, which was kept in a file. */
-		reading_relay(r, RELAY_PLAN, json_text(details, "plan"));
+		read_own_plan(r, details, "plan", "filePath");
 	} else if (e.outcome == OUTCOME_RUNNING ||
 		   json_true(details, "isAsync") ||
 		   span_is(e.text, "(Bash completed with no output)")) {
@@ -424,7 +440,7 @@ static void read_attachment(struct reading *r, json_object *record)
 	} else if (json_is(a, "type", "edited_text_file")) {
 		reading_source(r, SOURCE_FILE, file, json_text(a, "snippet"));
 	} else if (json_is(a, "type", "plan_file_reference")) {
-		reading_relay(r, RELAY_PLAN, json_text(a, "planContent"));
+		read_own_plan(r, a, "planContent", "planFilePath");
 	} else if (json_is(a, "type", "nested_memory")) {
 		reading_source(r, SOURCE_FILE, json_text(a, "path"),
 			       json_text(a, "content.content"));

@@ -50,7 +50,7 @@ struct event {
 	const char *record; /* an id that a fork's copy keeps, or NULL */
 	/* If known: the subagent that answers, or the session that planned. */
 	const char *author;
-	/* For EVENT_RELAY: */
+	/* For EVENT_RELAY, whose `source` may be the file that holds it: */
 	enum relay_kind relay;
 	/* For EVENT_SOURCE: */
 	struct input source;
