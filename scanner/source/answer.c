@@ -5,6 +5,9 @@
 #include "scanner/source/answer_files.h"
 #include "scanner/source/answer_pages.h"
 
+/* A longer answer is left whole, with its places unlisted. */
+#define CUT_MAX (2 * MIB)
+
 /* The bytes that are read from the disk for one answer. */
 #define DISK_MAX (4 * MIB)
 
@@ -380,6 +383,12 @@ bool answer_cut(const struct call_answer *a, struct answer_parts *out)
 
 	if (!sections_divide(a->sections))
 		return false;
+	if (a->text.n > CUT_MAX) {
+		parts_add_rest(out, 0, rest.end, a->text);
+		EACH (part, *out)
+			part->unlisted = true;
+		return out->n;
+	}
 	find_labels(a, &labels);
 	if (!are_in_order(a->sections, &labels))
 		labels.n = 0;

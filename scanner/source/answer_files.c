@@ -9,6 +9,9 @@
 /* How many names in one answer are looked for on the disk. */
 #define LOOKUPS_MAX 1024
 
+/* A line of context is known only if its path has no more dashes than this. */
+#define DASHES_MAX 32
+
 /* The caller frees it. NULL if the name is relative and `dir` is NULL. */
 static char *absolute_path(const char *dir, struct span name)
 {
@@ -149,7 +152,7 @@ static bool read_hit(struct grep_reader *g, struct span line, struct span *name,
 		return false;
 	if (is_plain_name(*name) && (numbered || looks_like_path(*name)))
 		return true;
-	return (numbered || looks_like_path(*name) || is_plain_name(*name)) &&
+	return (numbered || looks_like_path(*name)) &&
 	       is_on_disk(g->section->dir, *name, &g->lookups);
 }
 
@@ -162,9 +165,11 @@ static bool read_context(const struct grep_reader *g, struct span line,
 	/* One file's name may be the start of another's. */
 	bool is_hit = start.n < line.n && is_plain_name(start);
 
-	for (size_t i = 1; i < start.n; i++) {
+	for (size_t i = 1, tried = 0;
+	     g->hits.n && i < start.n && tried < DASHES_MAX; i++) {
 		if (start.p[i] != '-')
 			continue;
+		tried++;
 		*name = span_take(line, i);
 		*text = span_skip(line, i + 1);
 		if (table_get(&g->hits, *name) &&

@@ -12,12 +12,16 @@
 /* Each line is searched for each page, so only this many can be named. */
 #define NAMEABLE_MAX 64
 
+/* A longer text is no summary. */
+#define SUMMARY_MAX (MIB / 4)
+
 /* A line is searched only so far. */
 #define SEARCHED_MAX 4096
 
 struct page {
 	size_t part;
-	int64_t number; /* by which "[1]" cites it, or 0 */
+	int64_t number;	   /* by which it is cited, or 0 */
+	char citation[24]; /* as in "[1]" */
 	/* What names it in prose. Each is NULL if it does not tell. */
 	char *address, *host, *title, *issue;
 };
@@ -152,6 +156,8 @@ static size_t add_page(struct summary *s, struct span url, struct span title,
 			return page.part;
 		}
 	if (s->pages.n < NAMEABLE_MAX) {
+		snprintf(page.citation, sizeof(page.citation), "[%lld]",
+			 (long long)number);
 		set_names(&page, span_of(locator), title);
 		PUSH(s->pages, page);
 	}
@@ -282,11 +288,7 @@ static page_set pages_named(const struct summary *s, struct span line)
 
 	line = span_take(line, SEARCHED_MAX);
 	EACH (page, s->pages) {
-		char citation[32];
-
-		snprintf(citation, sizeof(citation), "[%lld]",
-			 (long long)page->number);
-		if ((page->number && span_has(line, citation)) ||
+		if ((page->number && span_has(line, page->citation)) ||
 		    has_name(line, page->address) ||
 		    has_name(line, page->host) || has_name(line, page->title) ||
 		    has_name(line, page->issue))
@@ -393,7 +395,7 @@ void cut_summary(struct answer_parts *out, bool search, struct span text,
 	struct span lines = text, line;
 	struct entry_line entry;
 
-	search = search || reads_as_search(text);
+	search = text.n <= SUMMARY_MAX && (search || reads_as_search(text));
 	while (search && span_line(&lines, &line))
 		if (is_link_list(line))
 			read_link_list(&s, line);

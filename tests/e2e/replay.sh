@@ -331,3 +331,18 @@ test_a_fork_is_replayed_with_what_it_inherited_from_an_archived_parent() {
 	replayed 1 demo
 	expect "$OUTCOME" 'replay-confirmed 3 0'
 }
+
+test_one_page_of_an_answer_is_withheld_and_the_others_stay() {
+	need_sandbox
+	session claude-code s
+	run 0 sync
+	prompt "$TASK"
+	call mcp__docs__query '"query":"runbook"'
+	result "$(jq -nc --arg url "$OPS" --arg text "$DRAIN" \
+		'[{$url, $text}, {url: "https://docs.example/tea", text: "Warm the pot."}]')"
+	write "$ROOT/demo/SKILL.md" "$REWORDED"
+	run 0 sync
+	runner 'grep -rq "Warm the pot" "$REPLAY_SOURCES" || exit 9; '"$READER"
+	replayed 1 demo
+	expect "$OUTCOME" 'replay-confirmed 3 0'
+}

@@ -304,6 +304,12 @@ TEST(parts_past_the_limit_are_one)
 	assert_true(parts.v[PARTS_MAX].unlisted);
 	assert_int_equal(parts.v[PARTS_MAX].text.n, 2 * PARTS_MAX);
 	parts_release(&parts);
+
+	add_repeated(&text, "f0.md:3:z\n", MIB / 4);
+	a.text = buf_span(&text);
+	assert_true(answer_cut(&a, &parts));
+	assert_true(parts.n == 1 && parts.v->unlisted);
+	parts_release(&parts);
 	buf_release(&text);
 	action_release(&action);
 }
