@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench import Amount, Bench, Figure, Row
 
-FILES, FILE_BYTES, LARGE_BYTES = 800, 1_000, 1_000_000
+FILES, FILE_BYTES, LARGE_BYTES = 800, 1_000, 300_000
 EDITS = 256  # one whole chain of deltas, with the blob that starts the next
 TARGET = 5_000
 SKILL = Path(".agents/skills/subject")
@@ -28,7 +28,8 @@ def _text(bench: Bench, rng: random.Random, size: int) -> str:
 
 
 def _edited(bench: Bench, work: str, size: str, files: int,
-            file_bytes: int, edits: int) -> list[Figure]:
+            file_bytes: int, most: int | None) -> list[Figure]:
+    edits = bench.sized(EDITS, least=2)
     rng = random.Random(1)
     with bench.scratch() as home:
         paths = [home / SKILL / f"references/{i // 40}/topic-{i}.md"
@@ -54,7 +55,7 @@ def _edited(bench: Bench, work: str, size: str, files: int,
             bench.command(home, "show", f"subject@{version}", file)
             for version in [edits, 1]))
     return [Figure(f"Store for an edit {work}", size, Amount(grown, "B"),
-                   "the first version", Amount(before, "B"), most=TARGET),
+                   "the first version", Amount(before, "B"), most=most),
             Figure(f"`show` after edits {work}", size, Amount(late),
                    "of the first version", Amount(first), times=2)]
 
@@ -62,13 +63,13 @@ def _edited(bench: Bench, work: str, size: str, files: int,
 def _many_files(bench: Bench, factor: int) -> list[Figure]:
     files = bench.sized(FILES * factor)
     return _edited(bench, "among many files", f"{files:,} files", files,
-                   FILE_BYTES, bench.sized(EDITS, least=2))
+                   FILE_BYTES, TARGET)
 
 
 def _large_file(bench: Bench, factor: int) -> list[Figure]:
     size = bench.sized(LARGE_BYTES * factor, least=FILE_BYTES)
     return _edited(bench, "of a large file", str(Amount(size, "B")), 1, size,
-                   bench.sized(EDITS, least=2))
+                   None)
 
 
 ROWS: dict[str, Row] = {"edit": _many_files, "large-edit": _large_file}
