@@ -17,7 +17,7 @@ read_pages() {
 }
 
 index_pages() {
-	configure 'index_above: 1KB' "$@"
+	configure 'index_above: 1KB'
 	read_pages 1 40
 	run 0 sync
 	[ "$(segments)" -gt 1 ]
@@ -42,8 +42,8 @@ stray_rows() {
 unseen_origins() {
 	make_skill "$SKILL" "$PURGE" '' "$ROTATE" '' "$TAG" '' "$VACUUM"
 	run 0 sync
-	ask '.lines[] | .line as $n | .origins[] |
-		"\($n) \(.locator) \(.link) \(.score)"' blame demo
+	ask '.lines[] | {line} + .origins[] |
+		"\(.line) \(.locator) \(.link) \(.score)"' blame demo
 }
 
 expect_found() {
