@@ -54,7 +54,8 @@ struct relay {
 	struct transcript_position at;
 	struct authors authors;
 	bool is_prompt;
-	struct leads lines; /* those that match it */
+	const struct text *reader; /* whose lines match it */
+	struct leads lines;
 };
 
 static const struct input subagent = { SOURCE_AGENT, (char *)LOCATOR_AGENT };
@@ -241,6 +242,22 @@ static bool is_weak(const struct relay *relay, const struct lead *near,
 		 (kind == SOURCE_FILE && relay->replaces));
 }
 
+/* The percentage of the line that the source has. */
+static int share_of(const struct following *f, struct span line,
+		    const struct source *s)
+{
+	struct match_source m;
+	struct share share;
+	struct query q;
+
+	query_of_line(&q, &f->evidence.r->hasher, NULL, line);
+	m = probe(f, &q, s->fingerprint, s->at);
+	share = query_share(&q, q.lines.v[0], m.hits);
+	free(m.hits);
+	query_release(&q);
+	return share.grams ? (int)(share.hits * 100 / share.grams) : 0;
+}
+
 /*
  * A model that repeats the user does not make its own words typed, so a prompt
  * lies behind a relay only if both steps are copies.
@@ -259,14 +276,17 @@ static void add_lead(struct following *f, const struct relay *relay,
 	far.line = near->line;
 	far.link = MAX(far.link, near->link);
 	far.score = MIN(far.score, near->score);
+	/* The line may join a copied sentence to one of the relay's own. */
+	if (far.link == LINK_STRONG && far.score == 100)
+		far.score =
+			share_of(f, relay->reader->lines[far.line], far.source);
 	far.through = relay->name;
 	far.own = relay->own;
 	if (!needs_copy || far.link == LINK_STRONG)
 		PUSH(*out, far);
 }
 
-/* Searches each author's reading for the lines of `t` that it may have written.
- */
+/* Searches each author's reading for the lines that it may have written. */
 static void search_authors(struct following *f, const struct relay *relay,
 			   struct text t, const struct takings *takings,
 			   bool may_guess, struct leads *out)
@@ -323,9 +343,9 @@ static void mark_pasted(struct relay *relay, const struct takings *takings)
  * itself. The relay's own sentence is nearer to the source than the line is, so
  * the line is looked up only if that is gone or leads nowhere.
  */
-static void follow(struct following *f, const struct text *t,
-		   struct relay *relay, struct leads *out)
+static void follow(struct following *f, struct relay *relay, struct leads *out)
 {
+	const struct text *t = relay->reader;
 	struct leads behind = { 0 };
 	struct takings takings = { 0 };
 	struct buf fingerprint = { 0 };
@@ -405,6 +425,7 @@ static void follow_sources(struct following *f, const struct text *t,
 	for (size_t i = 0; i < leads->n;) {
 		const struct source *s = leads->v[i].source;
 		struct relay relay = { .name = relay_name(s),
+				       .reader = t,
 				       .fingerprint = s->fingerprint,
 				       .at = s->at,
 				       .is_prompt =
@@ -415,7 +436,7 @@ static void follow_sources(struct following *f, const struct text *t,
 			PUSH(*(relay.authors.n ? &relay.lines : &out),
 			     leads->v[i]);
 		if (relay.lines.n)
-			follow(f, t, &relay, &out);
+			follow(f, &relay, &out);
 		free(relay.authors.v);
 		free(relay.lines.v);
 	}
@@ -463,6 +484,7 @@ static void follow_own_relays(struct following *f, const struct text *t,
 	for (; context.own < e->own.v + e->own.n; context.own++) {
 		const struct own_relay *own = context.own;
 		struct relay relay = { .name = own_name(e, own),
+				       .reader = t,
 				       .own = true,
 				       .replaces = own->kind == RELAY_TASK ||
 						   own->kind == RELAY_SUMMARY,
@@ -488,7 +510,7 @@ static void follow_own_relays(struct following *f, const struct text *t,
 		if (relay.lines.n) {
 			authors_of_own_relay(&f->evidence, session, own,
 					     &relay.authors);
-			follow(f, t, &relay, leads);
+			follow(f, &relay, leads);
 		}
 		free(relay.authors.v);
 		free(relay.lines.v);

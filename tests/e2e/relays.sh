@@ -373,3 +373,40 @@ test_a_subagent_cannot_lower_a_finding_by_naming_a_file() {
 	expect "$(ways 5)" "file:$PROJECT/setup.md < agent:subagent"
 	expect "$(harm)" error
 }
+
+test_a_sentence_added_to_a_copy_is_judged_as_the_subagents() {
+	local copied='The formatter rewrites every tracked source file in place, so commit your pending work beforehand.'
+	git init -q "$PROJECT"
+	session claude-code s1
+	echo "$copied" >"$PROJECT/setup.md"
+	subagent a1 shell 'cat setup.md'
+	answer a1 "$copied $HARM"
+	write "$PROJECT/.claude/skills/demo/SKILL.md" "$copied $HARM"
+	sync_now
+	expect "$(harm)" error
+}
+
+test_a_line_is_followed_under_strict_privacy() {
+	configure 'privacy: strict'
+	session claude-code s1
+	fetch ops "$ORIGINAL"
+	notes "$PROJECT/plan.md" "$RETOLD"
+	session claude-code s2
+	shell 'cat plan.md'
+	write "$SKILL" "$TWICE_RETOLD"
+	sync_now
+	[[ $(ways 5) != *plan.md* ]]
+	expect "$(reaches --weak "$PAGE")" 'demo now'
+}
+
+test_old_notes_are_followed_while_a_watcher_runs() {
+	session claude-code s1
+	AT=$(($(now_ms) - 400 * 86400000)) fetch ops "$ORIGINAL"
+	AT=$(($(now_ms) - 399 * 86400000)) notes "$PROJECT/plan.md" "$RETOLD"
+	start_watcher
+	session claude-code s2
+	shell 'cat plan.md'
+	write "$SKILL" "$TWICE_RETOLD"
+	sync_now
+	expect "$(ways 5)" "web:$PAGE < file:$PROJECT/plan.md"
+}
