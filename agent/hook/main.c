@@ -64,7 +64,7 @@
 #define NOTICE_WAIT_MAX 1000
 
 /* A watcher that is judging is asked again this often, for so many waits. */
-#define AGAIN_AFTER 10
+#define AGAIN_AFTER 5
 #define AGAIN_WAITS 6
 
 /* Not the lowest priority: `sync` may wait for the lock of a helper. */
@@ -512,7 +512,7 @@ static void show_notice(long wait)
 {
 	bool watched = watcher.fd >= 0;
 	bool alone = !watched && *request != *MODE_ASIDE;
-	char *answer = ask(wait / 3, wait), *model, *late, *told;
+	char *answer = ask(wait / 5, wait), *model, *late, *told;
 	bool leaves_work;
 
 	if (watched && answer && is_late(answer))

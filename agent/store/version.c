@@ -495,6 +495,7 @@ void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
 		     "NOT INDEXED " VERSIONS "AND seq > ? "
 		     "AND (instr(body, '\"kind\":') = 0) = ? "
 		     "AND NOT instr(body, '\"kind\":\"memory\"') "
+		     "AND NOT instr(body, '\"change\":\"found\"') "
 		     "ORDER BY seq DESC LIMIT ?",
 		     INT(seq), INT(skills), INT(limit));
 }

@@ -183,7 +183,10 @@ void versions_list(struct store *s, const struct version *upto, int64_t since,
 void versions_before(struct store *s, int64_t seq, const struct version *upto,
 		     int64_t since, int64_t limit, struct versions *out);
 
-/* Newest first, after entry `seq`: of skills, or of others but memory. */
+/*
+ * Newest first, after entry `seq`: of skills, or of others but memory. What was
+ * merely found is left out.
+ */
 void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
 		    struct versions *out);
 
