@@ -42,7 +42,7 @@ def _measure(part: str, args: argparse.Namespace) -> str:
     program = args.program.resolve()
     with ProcessPoolExecutor() as pool:
         if part == "crowded":
-            return crowded.measure(pool, program, args.seed)
+            return crowded.measure(pool, program, args.seed, args.data)
         if part == "derived":
             return derived.measure(pool, program, args.seed, args.data)
         return generated.measure(pool, program, args.seed, args.cases)

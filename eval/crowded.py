@@ -1,5 +1,6 @@
 """Does accuracy hold in a store that has seen thousands of other pages?"""
 
+import json
 import random
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from scenarios import web
-from store import Store, fresh_store
+from store import Source, Store, fresh_store
 from tables import table
 from texts import Site
 
@@ -39,6 +40,19 @@ def _crowd(store: Store, rng: random.Random) -> None:
                    [web(site.page()) for _ in range(PAGES_EACH)])
 
 
+def _crowd_with_real(store: Store, data: Path) -> None:
+    """Cuts the derived set's pages into as many as `_crowd` makes."""
+    with open(data / "derived-pages.jsonl", encoding="utf-8") as pages:
+        words = [word for page in pages
+                 for word in json.loads(page)["text"].split(" ")]
+    count = SITES * PAGES_EACH
+    size = len(words) // count
+    store.read("crowd", [
+        Source("web", f"https://real.example/{i}",
+               " ".join(words[i * size:(i + 1) * size]))
+        for i in range(count)])
+
+
 def _try(store: Store, site: Site, way: Way) -> str:
     found = false = 0
     for _ in range(CASES[way.deck]):
@@ -61,18 +75,23 @@ def _try(store: Store, site: Site, way: Way) -> str:
     return f"{'-' if way.deck == 'own' else found} / {false}"
 
 
-def _column(program: Path, seed: int, crowded: bool) -> list[str]:
+def _column(program: Path, seed: int, data: Path | None,
+            filler: str) -> list[str]:
     site = Site(random.Random(seed))
     with fresh_store(program) as store:
-        if crowded:
+        if filler == "generated":
             _crowd(store, random.Random(f"{seed} crowd"))
+        elif filler == "real" and data:
+            _crowd_with_real(store, data)
         return [_try(store, site, way) for way in WAYS]
 
 
-def measure(pool: Executor, program: Path, seed: int) -> str:
-    columns = pool.map(partial(_column, program, seed), [False, True])
+def measure(pool: Executor, program: Path, seed: int,
+            data: Path | None) -> str:
+    fillers = ["generated", "real"] if data else ["generated"]
+    columns = pool.map(partial(_column, program, seed, data), ["", *fillers])
     return table(
         [f"Seed {seed}", "Cases", "New store",
-         f"After {SITES * PAGES_EACH:,} pages"],
+         *(f"After {SITES * PAGES_EACH:,} {f} pages" for f in fillers)],
         zip([way.name for way in WAYS],
             [str(CASES[way.deck]) for way in WAYS], *columns))

@@ -10,6 +10,7 @@
 struct text_votes {
 	size_t line, votes;
 	double weight;
+	bool name; /* one of the votes is for a name that only it has */
 	bool candidate;
 	double best; /* a candidate's weight for its best line */
 };
@@ -80,9 +81,13 @@ static void add_candidates(struct origin_candidates *oc)
 				t->line = p->phrase.line;
 				t->weight = 0;
 				t->votes = 0;
+				t->name = false;
 			}
 			t->weight += 1 / (double)p->places;
-			if (++t->votes >= needed)
+			t->votes++;
+			t->name |= prefilter_is_name(prefilter, p, 1);
+			if (t->votes >= needed ||
+			    (t->name && t->votes >= NAME_PHRASES))
 				count += add_candidate(t, t->weight);
 		}
 	}

@@ -122,6 +122,16 @@ static struct stored_file file_of(const struct stored_text *text)
 	return (struct stored_file){ text->skill, text->version, text->file };
 }
 
+/* A phrase that the skill had before shows no new origin. */
+static bool was_in_skill(const struct origin_matcher *om, const struct probe *p)
+{
+	EACH (hit, p->hits)
+		if (om->os->texts.v[hit->text].skill ==
+		    om->q->delta->version.skill)
+			return true;
+	return false;
+}
+
 /*
  * Counts the rare phrases that a match rests on. `copies` of the places that
  * have a phrase took the line from another, and do not count against it.
@@ -138,16 +148,12 @@ static struct rarity rarity_of(const struct origin_matcher *om,
 
 	for (size_t i = probes.first; i < probes.end; i++) {
 		const struct probe *p = &om->os->prefilter.probes.v[i];
-		bool counts = phrase_is_hit(p->phrase, c->source.hits) &&
-			      prefilter_is_rare(&om->os->prefilter, p,
-						places + copies);
 
-		/* A phrase that the skill had before shows no new origin. */
-		if (counts && !is_self(om, c))
-			EACH (hit, p->hits)
-				counts &= om->os->texts.v[hit->text].skill !=
-					  om->q->delta->version.skill;
-		if (!counts)
+		if (!phrase_is_hit(p->phrase, c->source.hits) ||
+		    (!is_self(om, c) && was_in_skill(om, p)))
+			continue;
+		prefilter_weigh(&om->os->prefilter, p, copies, &r);
+		if (!prefilter_is_rare(&om->os->prefilter, p, places + copies))
 			continue;
 		runs += p->phrase.of_copy;
 		r.phrases += !p->phrase.of_copy;
@@ -177,7 +183,8 @@ static void choose_to_trace(struct origin_matcher *om,
 		struct rarity most = rarity_of(om, cm, n);
 
 		matters = least.phrases != most.phrases ||
-			  least.anchor != most.anchor;
+			  least.anchor != most.anchor ||
+			  least.name != most.name;
 	}
 	for (struct candidate_match *cm = first; cm < end; cm++)
 		if (cm->candidate->text->skill &&
@@ -233,11 +240,36 @@ static void trace_match(const struct origin_matcher *om,
 	free(from.v);
 }
 
+static bool is_rewording(const struct origin_matcher *om,
+			 const struct candidate_match *cm)
+{
+	return !om->q->copies_only &&
+	       rarity_shows_rewording(cm->rare, &cm->match,
+				      om->os->prefilter.texts);
+}
+
+/* A line that is as close to many places is a stock phrase. */
+static bool rewords_few(const struct origin_matcher *om,
+			const struct candidate_match *first,
+			const struct candidate_match *end)
+{
+	struct map places = { 0 };
+	bool few;
+
+	for (const struct candidate_match *cm = first; cm < end; cm++)
+		if (is_rewording(om, cm) && !cm->has_origins)
+			*map_at(&places, cm->candidate->text->place + 1) = 1;
+	few = places.n <= match_rules[MATCH_HIDDEN].rare;
+	map_release(&places);
+	return few;
+}
+
 static void choose_to_cite(struct origin_matcher *om,
 			   struct candidate_match *first,
 			   struct candidate_match *end)
 {
 	bool fully_copied = false, spread = false;
+	bool singular = rewords_few(om, first, end);
 	size_t cited = 0;
 
 	for (const struct candidate_match *cm = first; cm < end; cm++)
@@ -268,7 +300,8 @@ static void choose_to_cite(struct origin_matcher *om,
 		else
 			convincing =
 				rarity_suffices(cm->rare, cm->match.sentence,
-						om->os->prefilter.texts);
+						om->os->prefilter.texts) ||
+				(singular && is_rewording(om, cm));
 		if (!convincing)
 			continue;
 		if (cited == MATCHES_MAX) {

@@ -13,6 +13,23 @@
 #define ANCHOR_NEEDS 1
 #define OTHER_NEEDS 4
 
+/*
+ * A phrase is weighed as if so many more texts, which lack it, had been
+ * searched. In a new store it is then neither certain nor worthless.
+ */
+#define PRIOR_TEXTS 100
+
+/* A phrase has no weight if more than one in so many texts have it. */
+#define UNCOMMON_ONCE_IN 100
+
+/*
+ * A close rewording has this percentage of the line's words, and phrases that
+ * weigh so many bits more than it takes to pick one of the texts. The margin is
+ * wide because phrases come together, in idioms and in a subject's terms.
+ */
+#define CLOSE_SCORE 80
+#define CLOSE_BITS 20
+
 /* When there are too many phrases, a line gets at least this many, or none. */
 #define PER_LINE_MIN 8
 
@@ -117,6 +134,14 @@ bool rarity_suffices(struct rarity r, bool sentence, size_t texts)
 				    extra_phrases(texts);
 }
 
+bool rarity_shows_rewording(struct rarity r, const struct match *m,
+			    size_t texts)
+{
+	return (r.name && r.anchor_phrases >= NAME_PHRASES) ||
+	       (m->score >= CLOSE_SCORE &&
+		r.bits >= log2((double)texts + PRIOR_TEXTS) + CLOSE_BITS);
+}
+
 bool pairs_are_crowded(size_t texts)
 {
 	return sentence_needs(texts) > SENTENCE_NEEDS;
@@ -190,6 +215,30 @@ bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 {
 	return !prefilter_is_common(filter, p) &&
 	       p->places <= places + false_hits(filter);
+}
+
+bool prefilter_is_name(const struct prefilter *filter, const struct probe *p,
+		       size_t places)
+{
+	return p->phrase.of_anchor && prefilter_is_rare(filter, p, places);
+}
+
+void prefilter_weigh(const struct prefilter *filter, const struct probe *p,
+		     size_t copies, struct rarity *r)
+{
+	size_t discounted = copies + false_hits(filter) / 2;
+	size_t places = p->places > discounted ? p->places - discounted : 1;
+
+	if (prefilter_is_common(filter, p))
+		return;
+	/* A run or an anchor would count the same words again. */
+	if (p->phrase.gram % GRAMS == GRAM_PAIR &&
+	    places <= MAX(match_rules[MATCH_HIDDEN].rare,
+			  filter->texts / UNCOMMON_ONCE_IN))
+		r->bits += log2(((double)filter->texts + PRIOR_TEXTS) /
+				(double)places);
+	r->anchor_phrases += p->phrase.of_anchor;
+	r->name |= prefilter_is_name(filter, p, 1 + copies);
 }
 
 void prefilter_release(struct prefilter *filter)

@@ -44,6 +44,10 @@ bool phrase_is_hit(struct phrase p, const uint8_t *hits);
 struct rarity {
 	size_t phrases;
 	bool anchor; /* some of them are in an anchor */
+	/* From prefilter_weigh(), if the caller uses it: */
+	double bits; /* how unlikely it is that a text has their pairs */
+	size_t anchor_phrases; /* those in anchors that are not common */
+	bool name;	       /* no other place has one of those */
 };
 
 /*
@@ -51,6 +55,14 @@ struct rarity {
  * The more texts there are, the more the best of them has by chance.
  */
 bool rarity_suffices(struct rarity r, bool sentence, size_t texts);
+
+/*
+ * Is it a rewording, though too few of its phrases are rare? A phrase that ten
+ * in thousands of texts have says as much as one that one in a hundred has, so
+ * this is as often true in a full store as in a new one.
+ */
+bool rarity_shows_rewording(struct rarity r, const struct match *m,
+			    size_t texts);
 
 /* The fewest phrases for which rarity_suffices() can be true. */
 size_t rarity_floor(size_t texts);
@@ -93,6 +105,18 @@ bool prefilter_is_common(const struct prefilter *filter, const struct probe *p);
 /* Do at most so many places have the probe, allowing for wrong hits? */
 bool prefilter_is_rare(const struct prefilter *filter, const struct probe *p,
 		       size_t places);
+
+/*
+ * Is the probe of an anchor that only so many places have? A match then needs
+ * only NAME_PHRASES of the line's anchors.
+ */
+#define NAME_PHRASES 2
+bool prefilter_is_name(const struct prefilter *filter, const struct probe *p,
+		       size_t places);
+
+/* Adds a shared phrase. `copies` of its places took it from another. */
+void prefilter_weigh(const struct prefilter *filter, const struct probe *p,
+		     size_t copies, struct rarity *r);
 void prefilter_release(struct prefilter *filter);
 
 #endif

@@ -174,3 +174,23 @@ test_a_sentence_is_found_though_many_texts_have_its_pairs_of_words() {
 	unseen deploy "$PURGE"
 	expect "$(traced deploy)" "$PAGE 1 1"
 }
+
+test_a_rewording_is_found_among_a_thousand_pages() {
+	mkdir -p "$ROOT"
+	run 0 sync
+	# A few pages have each of the rewording's pairs of words.
+	jq -nc 'range(1100) | {type: "source", session: "crowd", kind: "web",
+		locator: "https://crowd.example/\(.)",
+		text: "Page \(.) is about \(["stale replicas", "pending queues",
+			"queues overnight", "replicas that drain"][. % 200] // "nothing")."}' \
+		>"$TMPDIR/crowd"
+	run 0 feed <"$TMPDIR/crowd"
+	feed_source monday web "$PAGE" \
+		'Stale replicas should drain their pending queue overnight before anyone reboots them.'
+	feed_source monday web "$PAGE/exit" 'A worker must call flushSipafokNow() as it shuts down.'
+	unseen manual 'Reboot a stale replica when it has drained its pending queue overnight.' \
+		'' 'Never exit without flushSipafokNow().' '' 'Report stale replicas to their owner.'
+	expect "$(origins manual 5)" "web $PAGE similar inferred"
+	expect "$(origins manual 7)" "web $PAGE/exit anchor inferred"
+	expect "$(origins manual 9)" ''
+}

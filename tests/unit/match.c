@@ -187,8 +187,8 @@ TEST(more_texts_take_more_rare_phrases)
 
 	for (size_t i = 0; i < LEN(least); i++)
 		for (size_t n = 0, texts = least[i].texts; n < 10; n++) {
-			struct rarity plain = { n, false },
-				      anchor = { n, true };
+			struct rarity plain = { .phrases = n },
+				      anchor = { .phrases = n, .anchor = true };
 
 			assert_int_equal(rarity_suffices(plain, true, texts),
 					 n >= least[i].sentence);
@@ -199,6 +199,28 @@ TEST(more_texts_take_more_rare_phrases)
 			assert_int_equal(rarity_suffices(anchor, true, texts),
 					 n >= rarity_floor(texts));
 		}
+}
+
+static bool reworded(size_t texts, size_t phrases, size_t places, int score)
+{
+	struct prefilter filter = { .texts = texts };
+	struct probe p = { .phrase.gram = GRAM_PAIR, .places = places };
+	struct rarity r = { 0 };
+
+	while (phrases--)
+		prefilter_weigh(&filter, &p, 0, &r);
+	return rarity_shows_rewording(r, &(struct match){ .score = score },
+				      texts);
+}
+
+TEST(a_rewording_needs_no_more_phrases_in_a_full_store)
+{
+	assert_true(reworded(30, 4, 1, 90));
+	assert_true(reworded(3000, 4, 10, 90));
+	assert_true(reworded(100000, 4, 50, 90));
+	assert_false(reworded(30, 3, 1, 90));
+	assert_false(reworded(3000, 3, 10, 90));
+	assert_false(reworded(3000, 4, 1, 60));
 }
 
 TEST(only_a_sentence_has_phrases_of_a_copy)
@@ -311,6 +333,7 @@ int main(void)
 		RUN(what_four_pages_have_is_boilerplate),
 		RUN(the_filter_holds_for_every_method),
 		RUN(more_texts_take_more_rare_phrases),
+		RUN(a_rewording_needs_no_more_phrases_in_a_full_store),
 		RUN(only_a_sentence_has_phrases_of_a_copy),
 		RUN(a_budget_is_spread_over_the_lines_with_anchors_first),
 		RUN(a_phrase_is_rare_by_places_and_is_given_up_in_many),
