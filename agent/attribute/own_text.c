@@ -2,6 +2,7 @@
 
 #include "agent/store/call_hunks.h"
 #include "agent/store/copy.h"
+#include "agent/store/select.h"
 #include "scanner/text/fingerprint.h"
 
 /* So many of the texts that the item's versions added are looked at. */
@@ -182,7 +183,7 @@ void own_text_find(struct own_text *own, struct citer *citer,
 	struct own_finder g = { own, citer->recorder->store, d, authors,
 				times_new(words) };
 
-	*own = (struct own_text){ &d->query, times_new(words) };
+	*own = (struct own_text){ g.store, &d->query, times_new(words) };
 	note_own(&g, delta_probe_previous(d, citer->recorder),
 		 d->previous.written + CLOCK_TICK, 0);
 	item_added_texts(g.store, &d->version, PAST_TEXTS, note_version, &g);
@@ -234,7 +235,8 @@ static void mask_range(const struct own_text *own, struct range r, int64_t time,
  * it? A tool that is given a folder is likely to print the skill.
  */
 static bool repeats_line(const struct own_text *own, struct range line,
-			 const struct source *source, const uint8_t *hits)
+			 const struct source *source, bool from_item,
+			 const uint8_t *hits)
 {
 	size_t fresh = 0, fresh_hits = 0, own_hits = 0;
 
@@ -253,7 +255,10 @@ static bool repeats_line(const struct own_text *own, struct range line,
 		}
 	if (fresh && fresh_hits * 100 >= fresh * NEW_SHARE)
 		return false;
-	return !fresh || own_hits > fresh_hits || source->mixed ||
+	/* A line that is taken whole from an item has its origins there. */
+	if (!fresh)
+		return !from_item;
+	return own_hits > fresh_hits || source->mixed ||
 	       source->place.kind == SOURCE_TOOL;
 }
 
@@ -261,9 +266,15 @@ void own_text_mask(const struct own_text *own, const struct source *source,
 		   uint8_t *hits)
 {
 	const struct query *q = own->query;
+	struct version item = { 0 };
+	bool from_item =
+		source->place.skill_file && !source->mixed &&
+		select_enclosing(own->store, source->place.skill_file, &item);
 
+	version_release(&item);
 	for (size_t line = 0; line < q->lines.n; line++)
-		if (repeats_line(own, q->lines.v[line], source, hits))
+		if (repeats_line(own, q->lines.v[line], source, from_item,
+				 hits))
 			mask_range(own, q->lines.v[line], source->at.time,
 				   hits);
 	EACH (anchor, q->anchors)

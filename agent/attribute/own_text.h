@@ -12,6 +12,7 @@
 #include "agent/attribute/writer.h"
 
 struct own_text {
+	struct store *store;
 	const struct query *query;
 	/*
 	 * For each gram of each word: the time after which a source that has it
