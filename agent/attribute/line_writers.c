@@ -18,9 +18,7 @@ static int64_t session_of(const struct namer *n, size_t line)
 
 	if (c)
 		return c->session;
-	return n->authors->had[line] != NEVER ||
-			       n->authors->lines[line].older ||
-			       query_words(q, line) > 1
+	return n->authors->lines[line].older || query_words(q, line) > 1
 		       ? 0
 		       : UNDECIDED;
 }
@@ -38,12 +36,13 @@ static int64_t session_between(const struct namer *n, int64_t above,
 	return above == below ? above : 0;
 }
 
-/* Among old lines, one that a call's hunks do not have is not that call's. */
-static bool is_exact(const struct namer *n, size_t line, size_t first,
-		     size_t end)
+/* Among old lines, a call with exact hunks says nothing of a line beside it. */
+static int64_t session_beside(const struct namer *n, size_t line)
 {
 	return n->citer->delta->version.change == CHANGE_FOUND &&
-	       line - first < end - first && n->authors->lines[line].exact;
+			       n->authors->lines[line].exact
+		       ? UNDECIDED
+		       : session_of(n, line);
 }
 
 static void name_lines(struct namer *n, struct line_range range,
@@ -81,24 +80,22 @@ static void name_run(struct namer *n, size_t first, size_t end)
 
 	for (size_t i = first, from = first; i <= end; i++) {
 		int64_t here = i < end ? session_of(n, i) : UNDECIDED;
+		int64_t beside = i < end ? session_beside(n, i) : UNDECIDED;
 
 		if (i < end && here == UNDECIDED)
 			continue;
-		if (from < i && (is_exact(n, from - 1, first, end) ||
-				 is_exact(n, i, first, end)))
-			above = 0;
 		if (from < i)
 			name_lines(n,
 				   (struct line_range){ lines[from].file,
 							lines[from].line,
 							i - from },
-				   session_between(n, above, here));
+				   session_between(n, above, beside));
 		if (i < end)
 			name_lines(n,
 				   (struct line_range){ lines[i].file,
 							lines[i].line, 1 },
 				   here);
-		above = here;
+		above = beside;
 		from = i + 1;
 	}
 }
