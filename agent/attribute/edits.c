@@ -248,7 +248,8 @@ void edits_assign(struct authorship *a, struct recorder *r,
 
 		a->lines[file->first + i] = (struct line_author){
 			.call_write = e ? e->write : NULL,
-			.exact = e && !(e->spelled && e->informed)
+			.exact = e && !(e->spelled &&
+					(e->write->flags & CALL_WRITE_REPLACES))
 		};
 		if (e)
 			e->wrote = true;
