@@ -1,5 +1,6 @@
 #include "agent/attribute/session_origins.h"
 
+#include "agent/attribute/named_pages.h"
 #include "agent/attribute/relay.h"
 #include "scanner/match/match.h"
 #include "scanner/text/fingerprint.h"
@@ -177,6 +178,8 @@ void session_origins_cite(struct citer *citer, const struct authorship *authors,
 	find_literal_calls(ct);
 	match_lines(&matches, MATCH_SESSION, &ct->delta->query, ct->texts.v,
 		    ct->texts.n, may_be_origin, ct);
+	named_pages_match(&matches, citer, ct->read.v, ct->texts.v, ct->texts.n,
+			  may_be_origin, ct);
 	if (matches.truncated)
 		a->limits |= LIMIT_ORIGINS;
 	/* A result's text may be from a source that had no room in the list. */

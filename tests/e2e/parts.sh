@@ -218,3 +218,16 @@ test_a_file_that_a_diff_names_is_still_outside_text() {
 	run 1 report --json
 	expect "$(jq -r '.findings[].level' <<<"$OUT")" error
 }
+
+test_a_line_with_the_url_of_a_listed_page_gets_that_page() {
+	local i links='' page=https://forum.example/t/broker-shutdown
+	session claude-code s1
+	for i in 1 2 3 4 5 6 7 8 9; do
+		links+="${links:+,}{\"title\":\"Broker shutdown\",\"url\":\"$page/$i\"}"
+	done
+	call WebSearch '"query":"forum broker shutdown"'
+	result "Links: [$links]"$'\n\n'"$DRAIN $PURGE"
+	write "$SKILL" "$DRAIN" "$PURGE" "Ask first: $page/7"
+	sync_now
+	expect "$(sources_of 7)" "$page/7 WebSearch"
+}
