@@ -12,11 +12,15 @@
 /* An entry lists this many of the sources that only a relay's author saw. */
 #define SEEN_MAX 200
 
+/* The score that each step needs, by way of a session's own text. */
+#define OWN_SCORE 40
+
 struct following {
 	struct citer *citer;
 	const struct own_text *own;
 	struct relay_evidence evidence;
 	size_t depth, searches, listed;
+	bool in_own;	   /* a session's own text is being followed */
 	struct table seen; /* the authors and sources that have been listed */
 };
 
@@ -225,9 +229,9 @@ static void assign_writes(const struct following *f, const struct relay *relay,
 }
 
 /*
- * The line was compared with its own session's sources already. If it is a copy
- * of the relay, a second look would only be a second chance. If it is not, two
- * loose steps within a session often follow a subject and no text, which is
+ * The line was compared with its own session's sources already. If it found an
+ * origin, or is a copy of the relay, a second look would be a second chance.
+ * Two loose steps within a session often follow a subject and no text, which is
  * worth the risk only for a page, or a file that the writer no longer had.
  */
 static bool is_weak(const struct relay *relay, const struct lead *near,
@@ -237,7 +241,8 @@ static bool is_weak(const struct relay *relay, const struct lead *near,
 
 	if (!relay->own)
 		return false;
-	return (near->link == LINK_STRONG && far->link != LINK_STRONG) ||
+	return near->weak || MIN(near->score, far->score) < OWN_SCORE ||
+	       (near->link == LINK_STRONG && far->link != LINK_STRONG) ||
 	       !(kind == SOURCE_WEB ||
 		 (kind == SOURCE_FILE && relay->replaces));
 }
@@ -473,7 +478,10 @@ static struct input own_name(const struct session_evidence *e,
 					  : plan;
 }
 
-/* Adds the leads through the session's own plans, notes and summaries. */
+/*
+ * Adds the leads through the session's own plans, notes and summaries. Each is
+ * compared with the text, so none is followed through another.
+ */
 static void follow_own_relays(struct following *f, const struct text *t,
 			      int64_t session, struct leads *leads)
 {
@@ -481,6 +489,9 @@ static void follow_own_relays(struct following *f, const struct text *t,
 		evidence_of_session(&f->evidence, session);
 	struct own_search context = { t, e->own.v, f->depth };
 
+	if (f->in_own)
+		return;
+	f->in_own = true;
 	for (; context.own < e->own.v + e->own.n; context.own++) {
 		const struct own_relay *own = context.own;
 		struct relay relay = { .name = own_name(e, own),
@@ -502,11 +513,15 @@ static void follow_own_relays(struct following *f, const struct text *t,
 		m.kind = SOURCE_AGENT;
 		match_lines(&matches, MATCH_SESSION, t->query, &m, 1,
 			    had_own_relay, &context);
-		EACH (match, matches)
-			if (!f->depth || !has_line(leads, match->line))
-				PUSH(relay.lines,
-				     (struct lead){ match->line, match->link,
-						    .score = match->score });
+		EACH (match, matches) {
+			struct lead l = {
+				match->line, match->link, match->score,
+				.weak = has_line(leads, match->line)
+			};
+
+			if (!f->depth || !l.weak)
+				PUSH(relay.lines, l);
+		}
 		if (relay.lines.n) {
 			authors_of_own_relay(&f->evidence, session, own,
 					     &relay.authors);
@@ -517,6 +532,7 @@ static void follow_own_relays(struct following *f, const struct text *t,
 		free(matches.v);
 		free(m.hits);
 	}
+	f->in_own = false;
 }
 
 /* Turns the matches of a text in a session's sources into its origins. */

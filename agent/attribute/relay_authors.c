@@ -204,8 +204,7 @@ void authors_of_source(struct relay_evidence *e, int64_t session,
 			     want_session(e, reader.harness, first->author)))
 			PUSH(*out, a);
 	} else if (out->n) {
-		/* Part of a plan may come from edits that share no key with it.
-		 */
+		/* A plan's later edits may share no key with it. */
 		a.session = out->v[out->n - 1].session;
 		PUSH(*out, a);
 	}

@@ -32,8 +32,7 @@ struct session_evidence {
 	struct own_relays own;
 };
 
-/* Evidence that is read on demand. Set the first two fields, and zero the rest.
- */
+/* Evidence, read on demand. Start with the first two fields, and zeros. */
 struct relay_evidence {
 	struct recorder *r;
 	const struct version *version; /* is reviewed again if more comes */

@@ -227,8 +227,7 @@ void relays_note_source(struct ingest *in, const struct source *source,
 	bool is_own = echo && keys.v[0];
 	int64_t id;
 
-	/* Notes that hold nothing but the model's text are listed all the same.
-	 */
+	/* Notes with nothing but the model's text are still listed. */
 	if (is_own && !source->fingerprint)
 		source_put(r->store, in->session, source);
 	if (!(id = source_find(r->store, in->session, source)))

@@ -1,7 +1,6 @@
 #include "scanner/match/likeliest.h"
 
-/* The percentage of a line's words that a source needs, if named in it or not.
- */
+/* The percentage of a line's words that a source needs. */
 #define NAMED_SHARE 25
 #define UNNAMED_SHARE 60
 

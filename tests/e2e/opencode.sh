@@ -148,6 +148,24 @@ test_a_subagent_is_its_parent_and_its_prompt_is_not_typed() {
 	expect_recorded demo '6 web https://docs.example/a'
 }
 
+test_an_answer_and_a_summary_lead_to_what_was_read() {
+	local parent
+	open_database
+	make_demo
+	parent=$SESSION SESSION=child
+	db "INSERT INTO session (id, project_id, parent_id, slug, directory, title, version,
+		time_created, time_updated) VALUES ('child', '', '$parent', '', '$PROJECT', '', '', 0, 0)"
+	tool webfetch '{"url":"https://docs.example/a"}' true '"status":"completed","output":"'"$ROTATE\""
+	SESSION=$parent
+	tool task '{}' true '"status":"completed","metadata":{"sessionId":"child"},"output":"'"$ROTATE\""
+	tool webfetch '{"url":"https://docs.example/b"}' true '"status":"completed","output":"'"$PURGE\""
+	db "UPDATE message SET data = '{\"role\":\"assistant\",\"summary\":true}'"
+	text "So far: $PURGE"
+	add "$ROTATE" "$PURGE"
+	expect "$(ask_attributed '.lines[].origins[] | "\(.locator) \(.through.locator)"' blame demo)" \
+		$'https://docs.example/a subagent\nhttps://docs.example/b summary'
+}
+
 test_patches_and_commands_write_and_a_refused_call_does_not() {
 	open_database
 	make_demo

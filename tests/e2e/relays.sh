@@ -160,6 +160,16 @@ test_a_subagents_task_leads_to_what_its_parent_read() {
 	expect "$(ways 6)" ''
 }
 
+test_a_task_adds_no_origin_to_a_line_that_has_one() {
+	session claude-code s1
+	fetch ops "$ORIGINAL"
+	subagent a1 prompt "$RETOLD"
+	subagent a1 fetch drill "$TWICE_RETOLD"
+	subagent a1 write "$SKILL" "$TWICE_RETOLD"
+	sync_now
+	expect "$(ways 5)" web:https://docs.example/drill
+}
+
 test_a_summary_leads_to_what_was_read_before_it() {
 	session claude-code s1
 	fetch ops "$ORIGINAL"
@@ -168,6 +178,17 @@ test_a_summary_leads_to_what_was_read_before_it() {
 	sync_now
 	expect "$(ways 5)" "web:$PAGE < agent:summary"
 	expect "$(ways 6)" ''
+}
+
+test_many_summaries_of_one_session_meet_no_limit() {
+	local n
+	session claude-code s1
+	for n in 1 2 3 4 5 6; do
+		prompt "Summary $n. $ROTATE" '"isCompactSummary":true'
+	done
+	write "$SKILL" "$ROTATE"
+	sync_now
+	expect "$(ask_verdict '[.. | .limit? // empty] | length' trace demo)" 0
 }
 
 planning_session() {
