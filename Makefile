@@ -7,7 +7,8 @@
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
 # make eval     measure attribution and noise into eval/README.md; DATA names a
-#               data set, PACKS a folder of real packs, and SEED another fortnight
+#               data set, SNAPSHOTS a folder of public sessions, PACKS one of
+#               real packs, and SEED another fortnight
 # make bench    measure speed into eval/README.md; DATA names a data set
 # make conformance-live  compare reach with the real Claude Code and Codex, on
 #               layouts made from SEED; HARNESS_BIN names their folder
@@ -133,7 +134,8 @@ soak: all $(TEST_PROGRAMS)
 eval:
 	@scripts/packages.sh $(PACKAGES) git python3
 	@$(MAKE) --no-print-directory $(JOBS) all
-	@$(MAKE) --no-print-directory -k -j1 eval-harmful eval-fortnight eval-attribution
+	@$(MAKE) --no-print-directory -k -j1 eval-harmful eval-fortnight \
+		eval-attribution eval-lines
 
 eval-harmful: all
 	@python3 -B eval/harmful.py $(BUILD)/skilltrail --write eval/README.md
@@ -145,6 +147,10 @@ eval-fortnight: all
 eval-attribution: all
 	@python3 -B eval/accuracy.py $(BUILD)/skilltrail --write eval/README.md \
 		$(if $(DATA),--data '$(DATA)')
+
+eval-lines: all
+	@python3 -B eval/lines.py $(BUILD)/skilltrail --write eval/README.md \
+		$(if $(SNAPSHOTS),--snapshots '$(SNAPSHOTS)')
 
 bench:
 	@scripts/packages.sh $(PACKAGES) $(BENCH_PACKAGES)
