@@ -50,7 +50,6 @@ test_an_edit_of_one_word_takes_one_line() {
 test_a_patch_takes_only_its_added_lines() {
 	old_demo "$PURGE" "$ROTATE" "$TAG"
 	session codex s1
-	CALL=patch
 	record '"type":"response_item","payload":{"type":"custom_tool_call","name":"apply_patch","call_id":"patch","input":%s}' \
 		"*** Update File: $SKILL"$'\n@@\n'" $PURGE"$'\n'"-$ROTATE"$'\n+\n'"+$VACUUM"$'\n'" $TAG"
 	make_skill "$ROOT/demo" "$PURGE" '' "$VACUUM" "$TAG"
