@@ -400,41 +400,51 @@ static unsigned lacking(const uint64_t *grams, unsigned hits, uint64_t echoed)
 	return lacks & ~hits;
 }
 
+/* What a text has of some words, before false hits are dropped. */
+struct probed {
+	const struct words *words;
+	const uint64_t *grams;
+	uint8_t *hits;
+	uint64_t echoed;
+};
+
 /* Does the text lack a part of the phrase that ends at word `end`? */
-static bool lacks_part(const struct words *w, const uint8_t *lacks, size_t end,
-		       enum gram kind)
+static bool lacks_part(const struct probed *p, size_t end, enum gram kind)
 {
 	/* A pair has only its words' stems. The others have the very words. */
 	unsigned parts = 1U << GRAM_STEM | (kind != GRAM_PAIR) << GRAM_EXACT;
 
-	for (size_t i = words_gram_start(w, end, kind); i <= end; i++) {
-		if (lacks[i] & parts)
+	for (size_t i = words_gram_start(p->words, end, kind); i <= end; i++) {
+		if (lacking(p->grams + i * GRAMS, p->hits[i], p->echoed) &
+		    parts)
 			return true;
-		if (!(w->v[i].flags & WORD_EVERYDAY))
+		if (!(p->words->v[i].flags & WORD_EVERYDAY))
 			parts |= 1U << GRAM_PAIR;
 	}
 	return false;
+}
+
+/* Goes by the hits of the words before `i`, so take the last word first. */
+static void drop_false_hits(const struct probed *p, size_t i)
+{
+	unsigned kept = p->hits[i];
+
+	for (unsigned rest = kept & ~(1U << GRAM_STEM); rest; rest &= rest - 1)
+		if (lacks_part(p, i, __builtin_ctz(rest)))
+			kept &= ~(rest & -rest);
+	p->hits[i] = (uint8_t)kept;
 }
 
 void fingerprint_index_find(const struct fingerprint_index *index,
 			    const struct words *w, const uint64_t *grams,
 			    uint8_t *hits)
 {
-	uint8_t *lacks = xmalloc(w->n);
+	struct probed p = { w, grams, hits, index->echoed };
 
 	fingerprint_index_probe(index, grams, w->n, hits);
-	for (size_t i = 0; i < w->n; i++) {
-		lacks[i] = (uint8_t)lacking(grams + i * GRAMS, hits[i],
-					    index->echoed);
-		for (unsigned rest = hits[i] & ~(1U << GRAM_STEM); rest;
-		     rest &= rest - 1) {
-			enum gram kind = __builtin_ctz(rest);
-
-			if (lacks_part(w, lacks, i, kind))
-				hits[i] &= (uint8_t) ~(1U << kind);
-		}
-	}
-	free(lacks);
+	for (size_t i = w->n; i--;)
+		if (hits[i])
+			drop_false_hits(&p, i);
 }
 
 void fingerprint_find(struct span fingerprint, const struct words *w,
@@ -448,6 +458,87 @@ void fingerprint_find(struct span fingerprint, const struct words *w,
 }
 
 #define VALUES ((size_t)UINT16_MAX + 1)
+
+/* Fewer words are looked up in many fingerprints before a table pays. */
+#define TABLE_WORDS 1000
+
+void gram_table_init(struct gram_table *t, const struct words *w,
+		     const uint64_t *grams)
+{
+	*t = (struct gram_table){ w, grams, NULL, NULL };
+	if (w->n < TABLE_WORDS)
+		return;
+	t->starts = xcalloc(VALUES + 1, sizeof(*t->starts));
+	for (size_t g = 0; g < w->n * GRAMS; g++)
+		t->starts[(uint16_t)gram_fixed(grams[g])] += grams[g] != 0;
+	for (size_t value = 1; value <= VALUES; value++)
+		t->starts[value] += t->starts[value - 1];
+	t->by_value = xcalloc(t->starts[VALUES], sizeof(*t->by_value));
+	for (size_t g = 0; g < w->n * GRAMS; g++)
+		if (grams[g])
+			t->by_value[--t->starts[(uint16_t)gram_fixed(
+				grams[g])]] = g;
+}
+
+void gram_table_release(struct gram_table *t)
+{
+	free(t->starts);
+	free(t->by_value);
+}
+
+static size_t value_at(const struct block *b, size_t i)
+{
+	return b->values[2 * i] | (size_t)b->values[2 * i + 1] << 8;
+}
+
+static int descending(const void *a, const void *b)
+{
+	return COMPARE(*(const size_t *)b, *(const size_t *)a);
+}
+
+/* Looks up the block's values in the table. `hits` must be all zeros. */
+static void find_by_values(const struct gram_table *t, const struct block *b,
+			   uint8_t *hits)
+{
+	struct probed p = { t->words, t->grams, hits, b->echoed };
+	VEC(size_t) found = { 0 };
+
+	for (size_t i = 0, bucket = 0, end = 0; i < b->count; i++) {
+		const size_t *start = &t->starts[value_at(b, i)];
+
+		while (i == end)
+			end += b->sizes[bucket++];
+		for (size_t k = start[0]; k < start[1]; k++) {
+			size_t g = t->by_value[k];
+
+			if (fingerprint_bucket(gram_fixed(t->grams[g]),
+					       b->buckets) != bucket - 1)
+				continue;
+			if (!hits[g / GRAMS])
+				PUSH(found, g / GRAMS);
+			hits[g / GRAMS] |= 1 << g % GRAMS;
+		}
+	}
+	SORT(found, descending);
+	EACH (word, found)
+		drop_false_hits(&p, *word);
+	free(found.v);
+}
+
+uint8_t *gram_table_find(const struct gram_table *t, struct span fingerprint)
+{
+	uint8_t *hits = xcalloc(t->words->n, 1);
+	struct span rest = fingerprint;
+	struct block b;
+
+	if (t->starts && next_block(&rest, &b) && !rest.n &&
+	    b.form == BUCKETS &&
+	    b.count * (1 + t->starts[VALUES] / VALUES) < t->words->n)
+		find_by_values(t, &b, hits);
+	else
+		fingerprint_find(fingerprint, t->words, t->grams, hits);
+	return hits;
+}
 
 /* To merge a value costs about as much as so many probes. */
 #define MERGE_COST 2
@@ -507,11 +598,6 @@ void fingerprint_set_release(struct fingerprint_set *set)
 	free(set->blocks.v);
 	free(set->others.v);
 	unmerge(set);
-}
-
-static size_t value_at(const struct block *b, size_t i)
-{
-	return b->values[2 * i] | (size_t)b->values[2 * i + 1] << 8;
 }
 
 /* A counting sort, which fills each value's places from their end. */

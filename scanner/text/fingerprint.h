@@ -81,6 +81,24 @@ void fingerprint_index_find(const struct fingerprint_index *index,
 			    const struct words *w, const uint64_t *grams,
 			    uint8_t *hits);
 
+/*
+ * The grams of a long text, which it borrows, sorted so that finding them in a
+ * small fingerprint costs only as much as the fingerprint holds.
+ */
+struct gram_table {
+	const struct words *words;
+	const uint64_t *grams;
+	size_t *by_value; /* indexes into `grams` */
+	size_t *starts;	  /* of each value among those; NULL for a short text */
+};
+
+void gram_table_init(struct gram_table *t, const struct words *w,
+		     const uint64_t *grams);
+void gram_table_release(struct gram_table *t);
+
+/* Returns the hits of fingerprint_find(), to be freed. */
+uint8_t *gram_table_find(const struct gram_table *t, struct span fingerprint);
+
 /* Many fingerprints, which it borrows, to be probed at once. Zeros is empty. */
 struct fingerprint_set {
 	VEC(struct set_member) members;

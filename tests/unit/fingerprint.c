@@ -477,6 +477,35 @@ TEST(a_damaged_fingerprint_is_read_within_bounds)
 	buf_release(&fingerprint);
 }
 
+TEST(a_table_of_grams_gives_the_same_hits)
+{
+	struct buf text = { 0 }, fingerprint = { 0 };
+	struct gram_table table;
+	struct words w = { 0 };
+	uint8_t *want, *got;
+	uint64_t *grams;
+
+	add_prose(&text, "abc", 20000);
+	words_add(&w, &hasher, buf_span(&text), 0);
+	grams = words_grams(&w, &hasher);
+	want = xmalloc(w.n);
+	gram_table_init(&table, &w, grams);
+	for (size_t size = 0; size < text.n; size = 3 * size + 10) {
+		fingerprint_make(&fingerprint, &hasher,
+				 span_take(buf_span(&text), size), span_of(""));
+		fingerprint_find(buf_span(&fingerprint), &w, grams, want);
+		got = gram_table_find(&table, buf_span(&fingerprint));
+		assert_memory_equal(got, want, w.n);
+		free(got);
+	}
+	gram_table_release(&table);
+	free(want);
+	free(grams);
+	free(w.v);
+	buf_release(&fingerprint);
+	buf_release(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -490,6 +519,7 @@ int main(void)
 		RUN(every_key_gives_the_same_false_hits),
 		RUN(a_phrase_is_not_found_without_its_words),
 		RUN(asking_for_its_words_loses_no_phrase),
+		RUN(a_table_of_grams_gives_the_same_hits),
 		RUN(a_crowded_bucket_loses_no_word),
 		RUN(a_stored_fingerprint_tells_nothing_without_its_key),
 		RUN(a_fingerprint_of_format_1_is_read_with_its_key),
