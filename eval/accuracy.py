@@ -12,18 +12,21 @@ from pathlib import Path
 import crowded
 import derived
 import generated
+import subjects
 import tables
 
 # Develop on any other.
 REPORTED_SEED = 2
 
-PARTS = ["generated", "crowded", "derived"]
+PARTS = ["generated", "crowded", "subjects", "derived"]
 
 
 def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("--data", type=Path, help="the derived set's folder")
+    parser.add_argument("--answers", type=Path, help="the folder of Clough "
+                        "and Stevenson's corpus of short answers")
     parser.add_argument("--seed", type=int, default=REPORTED_SEED)
     parser.add_argument("--cases", type=int, default=100,
                         help="how many of each generated scenario")
@@ -43,6 +46,9 @@ def _measure(part: str, args: argparse.Namespace) -> str:
     with ProcessPoolExecutor() as pool:
         if part == "crowded":
             return crowded.measure(pool, program, args.seed, args.data)
+        if part == "subjects":
+            return subjects.measure(pool, program, args.seed, args.data,
+                                    args.answers)
         if part == "derived":
             return derived.measure(pool, program, args.seed, args.data)
         return generated.measure(pool, program, args.seed, args.cases)
