@@ -121,6 +121,7 @@ static void add_candidates(struct following *f, const struct query *q,
 			 !is_same_place(s, c->sources.v[c->sources.n - 1]);
 		m.kind = s->place.kind;
 		m.place = place;
+		m.excerpt = s->place.through.kind == SOURCE_TOOL;
 		PUSH(c->sources, s);
 		PUSH(c->locators, s->place.locator);
 		PUSH(c->texts, m);

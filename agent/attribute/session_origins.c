@@ -95,7 +95,9 @@ static void add_sources(struct citing *ct, const struct sources *sources,
 	struct buf fingerprint = { 0 };
 	size_t place = 0;
 	bool self = false;
+	struct gram_table table;
 
+	gram_table_init(&table, &query->words, query->grams);
 	EACH (s, *sources) {
 		struct match_source m;
 
@@ -108,13 +110,18 @@ static void add_sources(struct citing *ct, const struct sources *sources,
 			continue;
 		ledger_get_fingerprint(ct->ledger, ct->r->store, s,
 				       &fingerprint);
-		m = match_source_of(query, buf_span(&fingerprint));
-		m.kind = s->place.kind;
-		m.place = place;
+		m = (struct match_source){
+			.hits = gram_table_find(&table, buf_span(&fingerprint)),
+			.size = fingerprint_count(buf_span(&fingerprint)),
+			.kind = s->place.kind,
+			.place = place,
+			.excerpt = s->place.through.kind == SOURCE_TOOL,
+		};
 		own_text_mask(&ct->own, s, m.hits);
 		PUSH(ct->read, s);
 		PUSH(ct->texts, m);
 	}
+	gram_table_release(&table);
 	buf_release(&fingerprint);
 }
 

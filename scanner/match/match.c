@@ -32,110 +32,183 @@ const struct match_rule match_rules[MATCH_PURPOSES] = {
 };
 /* clang-format on */
 
-/*
- * The more one source stands out from chance, the more the other sources on its
- * subject overlap the query just by sharing that subject. So once the best
- * overlap passes LEADER_FREE times chance, it raises the bar for the rest.
- */
-#define LEADER_FREE 2.0
-#define LEADER_POWER 0.6
+/* The kinds of source that count as used, however little they share. */
+static const unsigned used_kinds[MATCH_PURPOSES] = {
+	/* A model may know a page's subject, but not what a tool will say. */
+	[MATCH_SESSION] = 1 << SOURCE_TOOL | 1 << SOURCE_AGENT,
+	[MATCH_BULK] = ~0U,
+	[MATCH_REVOKED] = ~0U,
+	[MATCH_REPLAY] = ~0U,
+};
 
 /*
- * The bits that one line needs to show by itself that a source was used. Added
- * to them are one bit for each doubling of the lines that might have matched,
- * and SUBJECT_BITS for each unit of score_subject() past SUBJECT_FREE.
+ * Another source was used if the query has borrowed more from it than
+ * CHANCE_BITS and SUBJECT_BITS together. Both are for a query, a source and a
+ * shared subject of the usual sizes, and vary as powers of those.
+ */
+#define USUAL_QUERY 200
+#define USUAL_SOURCE 1000
+#define USUAL_SUBJECT 60
+#define CHANCE_BITS 22.0
+#define CHANCE_QUERY_POWER 0.22
+#define SUBJECT_BITS 13.0
+#define SUBJECT_POWER 0.71
+#define SUBJECT_QUERY_POWER 0.36
+#define SUBJECT_SOURCE_POWER 0.83
+
+/*
+ * The other pages of a site overlap a query that was made from one of them. So
+ * a source with more than LEADER_FREE times chance raises the bar for the rest.
+ */
+#define LEADER_FREE 11.0
+#define LEADER_POWER 0.7
+
+/*
+ * The bits that one line needs to show by itself that a source was used. They
+ * grow with each doubling of the query past PROOF_QUERY words, and with the
+ * subject that the other lines share with the source.
  */
 #define PROOF_BITS 7.0
-#define SUBJECT_BITS 2.0
-#define SUBJECT_FREE 7.0
+#define PROOF_QUERY 40.0
+#define PROOF_GROWTH 4.5
+#define PROOF_SUBJECT 0.63
+
+/* In vying for a line, a source gains this for each doubling of its use. */
+#define STANDING_BITS 2.0
 
 struct line_scores {
 	struct line_score *v;
 	size_t n, cap;
 };
 
-struct ranked_source {
+/* A source that has something of the query. */
+struct contender {
 	size_t source;
 	bool user;
-	double overlap; /* over the whole query, as a multiple of chance */
+	struct range lines; /* its part of the matcher's `lines` */
+	struct overlap overlap;
+	double density; /* the pairs that it shares, for its size */
 };
 
 struct matcher {
 	const struct match_rule *rule;
+	unsigned used_kinds;
 	const struct query *q;
 	const struct match_source *sources;
 	size_t n;
 	match_filter *allowed;
 	void *context;
 
-	struct frequency frequency[SOURCE_KINDS];
+	struct query_survey survey;
+	VEC(struct contender) contenders;
+	VEC(size_t) lines; /* that may be each contender's and have a hit */
 	struct line_scores linked; /* the lines of the sources that were used */
-	/* The hits of the used sources other than the user. */
-	uint8_t *subject;
-	/* The highest overlap among those same sources. */
-	double leader;
 };
 
 static struct pairing pairing_of(const struct matcher *m, size_t source)
 {
-	return (struct pairing){ m->q, &m->sources[source],
-				 &m->frequency[m->sources[source].kind], NULL };
+	const struct match_source *s = &m->sources[source];
+
+	return (struct pairing){ &m->survey, m->q, s,
+				 &m->survey.frequency[s->kind], NULL };
 }
 
-static bool may_match(const struct matcher *m, size_t line, size_t source)
+static int ascending(const void *a, const void *b)
 {
-	return m->q->lines.v[line].end > m->q->lines.v[line].first &&
-	       (!m->allowed || m->allowed(m->context, line, source));
+	return COMPARE(*(const size_t *)a, *(const size_t *)b);
 }
 
-static int by_overlap(const void *pa, const void *pb)
+/* Adds to m->lines, and returns the part that it added. */
+static struct range add_lines(struct matcher *m, size_t source)
 {
-	const struct ranked_source *a = pa, *b = pb;
+	size_t first = m->lines.n, kept = first, last = SIZE_MAX;
+
+	EACH_HIT (i, m->q, m->sources[source].hits)
+		if (m->q->words.v[i].line != last) {
+			last = m->q->words.v[i].line;
+			PUSH(m->lines, last);
+		}
+	/* The words of the anchors go through the lines a second time. */
+	if (m->lines.n > first && m->q->anchors.n)
+		qsort(m->lines.v + first, m->lines.n - first, sizeof(size_t),
+		      ascending);
+	last = SIZE_MAX;
+	for (size_t i = first; i < m->lines.n; i++) {
+		size_t line = m->lines.v[i];
+
+		if (line != last && query_words(m->q, line) &&
+		    (!m->allowed || m->allowed(m->context, line, source)))
+			m->lines.v[kept++] = line;
+		last = line;
+	}
+	m->lines.n = kept;
+	return (struct range){ first, kept };
+}
+
+static int by_density(const void *pa, const void *pb)
+{
+	const struct contender *a = pa, *b = pb;
 
 	if (a->user != b->user)
 		return COMPARE(b->user, a->user);
-	if (a->overlap != b->overlap)
-		return COMPARE(b->overlap, a->overlap);
+	if (a->density != b->density)
+		return COMPARE(b->density, a->density);
 	return COMPARE(a->source, b->source);
 }
 
-/* Sorts the sources: the user first, then by overlap with the query. */
-static struct ranked_source *rank_sources(const struct matcher *m)
+static double relative_size(const struct match_source *source)
 {
-	struct ranked_source *ranked = xcalloc(m->n, sizeof(*ranked));
-	uint8_t *firsts = score_first_grams(m->q);
-
-	for (size_t s = 0; s < m->n; s++) {
-		struct pairing p = pairing_of(m, s);
-		double sum = 0;
-
-		for (size_t line = 0; line < m->q->lines.n; line++)
-			if (may_match(m, line, s))
-				sum += score_overlap(&p, m->q->lines.v[line],
-						     firsts);
-		ranked[s] = (struct ranked_source){
-			s, p.source->kind == SOURCE_USER, sum / score_chance(&p)
-		};
-	}
-	qsort(ranked, m->n, sizeof(*ranked), by_overlap);
-	free(firsts);
-	return ranked;
+	return (double)(source->size + SIZE_FLOOR) / USUAL_SOURCE;
 }
 
-/* Replaces `out` with a score for each line that may be the source's. */
-static void score_lines(const struct matcher *m, size_t source,
+static void find_contenders(struct matcher *m)
+{
+	for (size_t s = 0; s < m->n; s++) {
+		struct pairing p = pairing_of(m, s);
+		struct contender c = { s, p.source->kind == SOURCE_USER,
+				       .lines = add_lines(m, s) };
+
+		if (c.lines.first == c.lines.end)
+			continue;
+		c.overlap = weigh_overlap(&p, m->lines.v + c.lines.first,
+					  c.lines.end - c.lines.first);
+		c.density = c.overlap.pairs / relative_size(p.source);
+		PUSH(m->contenders, c);
+	}
+	SORT(m->contenders, by_density);
+}
+
+/* Single words may be from all over a source: a link takes more. */
+static bool may_link(const struct query *q, size_t line, const uint8_t *hits)
+{
+	struct range words = q->lines.v[line];
+	struct range anchors = q->line_anchors.v[line];
+
+	for (size_t i = words.first; i < words.end; i++)
+		if (hits[i] >> GRAM_PAIR)
+			return true;
+	/* A copied run may start in this line and end in the next. */
+	for (size_t i = words.end; i < MIN(words.end + 2, q->words.n); i++)
+		if (hits[i] >> GRAM_RUN & 1)
+			return true;
+	return anchors.first < anchors.end;
+}
+
+/* Replaces `out` with scores for the contender's lines. */
+static void score_lines(const struct matcher *m, const struct contender *c,
 			struct line_scores *out)
 {
-	struct pairing p = pairing_of(m, source);
+	struct pairing p = pairing_of(m, c->source);
 	const struct query *q = m->q;
 
 	out->n = 0;
-	for (size_t line = 0; line < q->lines.n; line++)
-		if (may_match(m, line, source)) {
-			PUSH(*out, (struct line_score){ .line = line,
-							.source = source });
-			line_score_make(&out->v[out->n - 1], &p);
-		}
+	for (size_t i = c->lines.first; i < c->lines.end; i++) {
+		if (!may_link(q, m->lines.v[i], p.source->hits))
+			continue;
+		PUSH(*out, (struct line_score){ .line = m->lines.v[i],
+						.source = c->source });
+		line_score_make(&out->v[out->n - 1], &p);
+	}
 	/* A reworded passage spans lines, and so may one wrapped sentence. */
 	for (size_t i = 1; i < out->n; i++) {
 		struct line_score *a = &out->v[i - 1], *b = &out->v[i];
@@ -149,74 +222,78 @@ static void score_lines(const struct matcher *m, size_t source,
 	}
 }
 
-static double proof_bits(const struct line_scores *scores)
+static double chance_bits(const struct matcher *m)
 {
-	return PROOF_BITS + log2((double)scores->n);
+	return CHANCE_BITS *
+	       pow((double)m->survey.words / USUAL_QUERY, CHANCE_QUERY_POWER);
 }
 
-/* Does some line show by itself that the source was used? */
-static bool one_line_proves(const struct matcher *m, const struct pairing *p,
-			    const struct line_scores *scores,
-			    const struct assigned *assigned)
+/* What two authors seem to borrow who have so much vocabulary in common. */
+static double subject_bits(const struct matcher *m, const struct contender *c)
 {
-	struct range all = { 0, m->q->lines.v[m->q->lines.n - 1].end };
-	double subject = score_subject(p, all, m->subject);
-
-	EACH (original, *scores) {
-		struct line_score ls = *original;
-		double elsewhere, needed;
-
-		if (ls.link == LINK_CONTEXT)
-			continue;
-		line_score_reduce(&ls, p, assigned);
-		elsewhere = subject - score_subject(p, m->q->lines.v[ls.line],
-						    m->subject);
-		needed = proof_bits(scores) +
-			 SUBJECT_BITS * MAX(0, elsewhere - SUBJECT_FREE);
-		if (ls.sentence || ls.decisive ||
-		    (ls.link != LINK_CONTEXT && ls.bits + ls.nearby >= needed))
-			return true;
-	}
-	return false;
+	return SUBJECT_BITS *
+	       pow(c->overlap.subject / USUAL_SUBJECT, SUBJECT_POWER) *
+	       pow(relative_size(&m->sources[c->source]),
+		   SUBJECT_SOURCE_POWER) /
+	       pow((double)m->survey.words / USUAL_QUERY, SUBJECT_QUERY_POWER);
 }
 
-/* Puts the linked lines of each source that was used in m->linked. */
-static void find_used(struct matcher *m)
+/* Does the line show by itself that it is from the source? */
+static bool is_proven(const struct matcher *m, const struct contender *c,
+		      struct line_score ls, const struct assigned *assigned)
 {
-	struct ranked_source *ranked = rank_sources(m);
+	struct pairing p = pairing_of(m, c->source);
+	double needed, elsewhere;
+
+	if (ls.link == LINK_CONTEXT && ls.proof < PROOF_BITS)
+		return false;
+	line_score_reduce(&ls, &p, assigned);
+	needed = PROOF_BITS +
+		 PROOF_GROWTH * log2(1 + (double)m->survey.words / PROOF_QUERY);
+	elsewhere =
+		c->overlap.on_topic - MIN(weigh_subject(&p, ls.line), ls.proof);
+	return ls.sentence || ls.anchoring == ANCHORING_DECISIVE ||
+	       ls.proof >= needed + PROOF_SUBJECT * MAX(0, elsewhere);
+}
+
+/* Puts in m->linked the lines of the used sources, and those with a proof. */
+static void find_linked(struct matcher *m)
+{
 	struct line_scores scores = { 0 };
 	struct assigned assigned;
+	double chance = chance_bits(m), leader = 1;
 
 	assigned_init(&assigned, m->q);
-	for (const struct ranked_source *s = ranked; s < ranked + m->n; s++) {
-		struct pairing p = pairing_of(m, s->source);
-		bool beats_chance =
-			s->overlap >=
-			pow(MAX(1, m->leader / LEADER_FREE), LEADER_POWER);
+	EACH (c, m->contenders) {
+		struct pairing p = pairing_of(m, c->source);
+		bool stands_out = c->overlap.borrowed >=
+				  (chance + subject_bits(m, c)) *
+					  pow(leader, LEADER_POWER);
+		bool used =
+			stands_out ||
+			m->used_kinds >> (p.source->excerpt ? SOURCE_TOOL
+							    : p.source->kind) &
+				1;
+		double standing =
+			STANDING_BITS * log2(1 + c->overlap.borrowed / chance);
+		size_t first = m->linked.n;
 
-		score_lines(m, s->source, &scores);
-		if (!beats_chance &&
-		    !one_line_proves(m, &p, &scores, &assigned))
-			continue;
-		EACH (ls, scores) {
-			if (ls->link == LINK_CONTEXT)
-				continue;
-			/* At chance, each rewording needs its own proof. */
-			if (!beats_chance && ls->link == LINK_SIMILAR &&
-			    ls->bits + ls->nearby < proof_bits(&scores))
-				continue;
-			line_score_assign(ls, &p, &assigned);
-			PUSH(m->linked, *ls);
-		}
-		if (s->user)
-			continue;
-		m->leader = MAX(m->leader, s->overlap);
-		for (size_t i = 0; i < m->q->words.n; i++)
-			m->subject[i] |= p.source->hits[i];
+		score_lines(m, c, &scores);
+		EACH (ls, scores)
+			if ((used && ls->link != LINK_CONTEXT) ||
+			    is_proven(m, c, *ls, &assigned)) {
+				line_score_accept(ls);
+				ls->rank = ls->bits + ls->nearby + standing;
+				PUSH(m->linked, *ls);
+			}
+		for (size_t i = first; i < m->linked.n; i++)
+			line_score_assign(&m->linked.v[i], &p, &assigned);
+		if (stands_out && !c->user)
+			leader = MAX(leader, c->overlap.borrowed / chance /
+						     LEADER_FREE);
 	}
 	assigned_release(&assigned);
 	free(scores.v);
-	free(ranked);
 }
 
 static int by_line_and_strength(const void *pa, const void *pb)
@@ -225,12 +302,12 @@ static int by_line_and_strength(const void *pa, const void *pb)
 
 	if (a->line != b->line)
 		return COMPARE(a->line, b->line);
-	if (a->link != b->link)
-		return COMPARE(a->link, b->link);
-	if (a->link == LINK_STRONG && a->score != b->score)
+	if (a->sentence != b->sentence)
+		return COMPARE(b->sentence, a->sentence);
+	if (a->sentence && a->score != b->score)
 		return COMPARE(b->score, a->score);
-	if (a->bits != b->bits)
-		return COMPARE(b->bits, a->bits);
+	if (a->rank != b->rank)
+		return COMPARE(b->rank, a->rank);
 	return COMPARE(a->source, b->source);
 }
 
@@ -274,24 +351,25 @@ static void assign_lines(struct matcher *m, struct matches *out)
 }
 
 /*
- * Pages on one subject all share a name here and a line of code there, so the
- * first step asks which sources were used at all. A source was used if it has
- * more of the whole query than chance would give it, or if one line leaves no
- * doubt.
+ * Texts on one subject all share a term here and a line of code there, so the
+ * first step asks which sources were used at all. The more of its vocabulary a
+ * source shares with the query, the more wording it must share too. A source
+ * that falls short keeps only the lines that leave no doubt.
  *
- * The second step gives each line to the best of the used sources. The line's
+ * The second step gives each line to the best of its sources. The line's
  * phrases are then assigned to that source, and another source matches only if
  * it has them too, or has enough of what is left.
  */
 static void match_by_score(struct matcher *m, struct matches *out)
 {
-	m->subject = xcalloc(m->q->words.n, 1);
-	frequency_count(m->frequency, m->q, m->sources, m->n);
-	find_used(m);
+	survey_init(&m->survey, m->q, m->sources, m->n);
+	find_contenders(m);
+	find_linked(m);
 	assign_lines(m, out);
-	frequency_release(m->frequency);
+	survey_release(&m->survey);
+	free(m->contenders.v);
+	free(m->lines.v);
 	free(m->linked.v);
-	free(m->subject);
 }
 
 /* For BY_SHARE and BY_ANCHOR, which judge one line and one source at a time. */
@@ -354,7 +432,12 @@ void match_lines(struct matches *out, enum match_purpose purpose,
 		 const struct query *q, const struct match_source *sources,
 		 size_t n, match_filter *allowed, void *context)
 {
-	struct matcher m = { &match_rules[purpose], q, sources, n, allowed,
+	struct matcher m = { &match_rules[purpose],
+			     used_kinds[purpose],
+			     q,
+			     sources,
+			     n,
+			     allowed,
 			     .context = context };
 
 	out->n = 0;
@@ -374,5 +457,6 @@ struct match_source match_source_of(const struct query *q,
 				    struct span fingerprint)
 {
 	return (struct match_source){ .hits = query_probe(q, fingerprint),
-				      .size = fingerprint_count(fingerprint) };
+				      .size = fingerprint_count(fingerprint),
+				      .kind = SOURCE_WEB };
 }

@@ -52,10 +52,10 @@ extern const struct match_rule match_rules[MATCH_PURPOSES];
 struct match_source {
 	uint8_t *hits; /* as from query_probe(); the caller frees them */
 	size_t size;   /* as from fingerprint_count() */
-	/* `kind` and `place` matter only among several sources. */
-	enum source_kind kind;
+	enum source_kind kind; /* match_source_of() takes it for a page */
 	/* Readings of one page have the same place, and must be adjacent. */
 	size_t place;
+	bool excerpt; /* it was cut from a tool's answer */
 };
 
 struct match_source match_source_of(const struct query *q,
@@ -86,7 +86,7 @@ typedef bool match_filter(void *context, size_t line, size_t source);
 
 /*
  * Replaces `out` with the matches, in the order of the lines. `allowed` may be
- * NULL. The time is linear in the words times the sources.
+ * NULL. A source is scored only on the lines in which it has a hit.
  */
 void match_lines(struct matches *out, enum match_purpose purpose,
 		 const struct query *q, const struct match_source *sources,

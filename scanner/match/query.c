@@ -87,8 +87,20 @@ uint8_t *query_probe(const struct query *q, struct span fingerprint)
 {
 	uint8_t *hits = xmalloc(q->words.n);
 
-	fingerprint_probe(fingerprint, q->grams, q->words.n, hits);
+	fingerprint_find(fingerprint, &q->words, q->grams, hits);
 	return hits;
+}
+
+size_t query_next_hit(const struct query *q, const uint8_t *hits, size_t i)
+{
+	static const uint8_t none[32];
+
+	while (i + sizeof(none) <= q->words.n &&
+	       !memcmp(hits + i, none, sizeof(none)))
+		i += sizeof(none);
+	while (i < q->words.n && !hits[i])
+		i++;
+	return i;
 }
 
 bool query_has_gram(const struct query *q, struct range s, size_t i,

@@ -46,8 +46,15 @@ static inline size_t query_words(const struct query *q, size_t line)
 	return q->lines.v[line].end - q->lines.v[line].first;
 }
 
-/* Returns fingerprint_probe()'s hits for all the words, to be freed. */
+/* Returns fingerprint_find()'s hits for all the words, to be freed. */
 uint8_t *query_probe(const struct query *q, struct span fingerprint);
+
+/* The first word from `i` on that has a hit, or the number of words. */
+size_t query_next_hit(const struct query *q, const uint8_t *hits, size_t i);
+
+#define EACH_HIT(i, q, hits)                                                \
+	for (size_t i = query_next_hit((q), (hits), 0); (i) < (q)->words.n; \
+	     (i) = query_next_hit((q), (hits), (i) + 1))
 
 /* Does word `i` have a gram of this kind that starts within `s`? */
 bool query_has_gram(const struct query *q, struct range s, size_t i,
