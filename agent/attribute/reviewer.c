@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "agent/revoke/recheck.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
 #include "agent/store/stored_text.h"
@@ -17,6 +18,7 @@
 #define BATCH_VERSIONS 256
 #define BATCH_LINES 20000
 #define RECHECK_VERSIONS 16
+#define FILTER_VERSIONS 64
 
 /* A change of up to so many lines is small, and more in all are a backlog. */
 #define SMALL_LINES 1000
@@ -134,12 +136,14 @@ static void collect(struct reviewer *rv, struct lane *lane)
 		/*
 		 * Each version is tried again alone, and is set aside if that
 		 * kills a worker too. What the express worker dies on is left
-		 * to the main one.
+		 * to the main one, and files can do without filters.
 		 */
 		EACH (item, t->versions)
 			if (t->kind == TASK_EXPRESS)
 				reviewing_move(s, item->seq, STAGE_IN_EXPRESS,
 					       STAGE_WRITER_FOUND);
+			else if (t->kind == TASK_FILTER)
+				task_filtered(s, item->seq);
 			else if ((*map_at(&rv->deaths, (uint64_t)item->seq))++)
 				set_aside(rv, t, status);
 	} else if (json_get(reply.head, "error")) {
@@ -214,6 +218,26 @@ static void choose_preliminaries(const struct reviewer *rv,
 	}
 }
 
+/* A file without a filter is only slower to search, so this work comes last. */
+static void choose_filters(const struct reviewer *rv, struct review_task *t)
+{
+	struct store *s = rv->recorder->store;
+	int64_t due = file_filters_due(s);
+
+	for (int64_t skill = due; skill > 0 && t->versions.n < FILTER_VERSIONS;
+	     skill--) {
+		struct version v;
+
+		if (version_latest(s, skill, &v)) {
+			t->kind = TASK_FILTER;
+			PUSH(t->versions, (struct review_item){ .seq = v.seq });
+		}
+		version_release(&v);
+	}
+	if (due && !t->kind)
+		file_filters_set_due(s, 0);
+}
+
 /* While the main worker is `behind`, small new changes go express. */
 static void choose_reviews(const struct reviewer *rv, struct review_task *t,
 			   enum task_kind kind, bool behind)
@@ -275,6 +299,8 @@ void reviewer_step(struct reviewer *rv, bool admit)
 	behind = is_behind(rv, now);
 	if (!rv->main.task.kind)
 		choose_reviews(rv, &rv->main.task, TASK_REVIEW, behind);
+	if (!rv->main.task.kind)
+		choose_filters(rv, &rv->main.task);
 	/* Enforcement waits for a recheck, and so that must wait for nothing.
 	 */
 	if (behind && !rv->express.task.kind &&

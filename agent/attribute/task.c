@@ -98,15 +98,12 @@ static void add_filter(void *context, const struct digest *hash,
 	buf_add(&reply->bytes, filter);
 }
 
-static void store_fingerprints(const struct review_task *t, struct store *s,
-			       const struct message *reply)
+/* Stores what add_fingerprint() and add_filter() have put in the reply. */
+static void store_files(struct store *s, const struct message *reply)
 {
 	struct span bytes = buf_span(&reply->bytes);
 	struct version v = { 0 };
 
-	if (stored_text_next_version(s, stored_text_last_seq(s)) !=
-	    t->versions.v[0].seq)
-		return;
 	JSON_EACH (it, json_get(reply->head, "files")) {
 		struct span data =
 			span_take(bytes, (size_t)json_int(it.v, "size"));
@@ -124,7 +121,25 @@ static void store_fingerprints(const struct review_task *t, struct store *s,
 		stored_text_put_file(s, &v, (size_t)json_int(it.v, "file"),
 				     json_int(it.v, "written"), data);
 	}
+	version_release(&v);
+}
+
+static void store_fingerprints(const struct review_task *t, struct store *s,
+			       const struct message *reply)
+{
+	if (stored_text_next_version(s, stored_text_last_seq(s)) !=
+	    t->versions.v[0].seq)
+		return;
+	store_files(s, reply);
 	stored_text_set_last_seq(s, json_int(reply->head, "upto"));
+}
+
+void task_filtered(struct store *s, int64_t seq)
+{
+	struct version v;
+
+	if (version_at_seq(s, seq, &v))
+		file_filters_set_due(s, MIN(file_filters_due(s), v.skill - 1));
 	version_release(&v);
 }
 
@@ -200,6 +215,9 @@ void task_store(const struct review_task *t, struct recorder *r,
 		return;
 	if (t->kind == TASK_FINGERPRINT) {
 		store_fingerprints(t, r->store, reply);
+	} else if (t->kind == TASK_FILTER) {
+		store_files(r->store, reply);
+		task_filtered(r->store, json_int(reply->head, "upto"));
 	} else if (t->kind == TASK_RECHECK) {
 		JSON_EACH (it, json_get(reply->head, "taints")) {
 			struct taint taint =
@@ -231,6 +249,7 @@ static void answer(void *context, const struct message *request,
 	struct review_items versions = { 0 };
 	struct anchors *anchors = context;
 	char *dir = json_bytes(o, "store");
+	int64_t kind = json_int(o, "kind");
 
 	if (!anchors->n)
 		anchors_decode(anchors, json_get(o, "anchors"));
@@ -245,14 +264,16 @@ static void answer(void *context, const struct message *request,
 	r.store = store_open_reader(dir);
 	if (r.store)
 		fingerprint_key_use(r.store, &r.key);
-	if (r.store && json_int(o, "kind") == TASK_RECHECK) {
+	if (r.store && kind == TASK_RECHECK) {
 		make_taints(r.store, &versions, reply);
-	} else if (r.store && json_int(o, "kind") == TASK_FINGERPRINT) {
+	} else if (r.store && kind < TASK_EXPRESS) {
 		json_set_array(reply->head, "files");
 		EACH (item, versions) {
-			added_fingerprint(r.store, &r.hasher, item->seq,
-					  add_fingerprint, reply);
-			file_search_prepare(r.store, item->seq, add_filter,
+			if (kind == TASK_FINGERPRINT)
+				added_fingerprint(r.store, &r.hasher, item->seq,
+						  add_fingerprint, reply);
+			file_search_prepare(r.store, item->seq,
+					    kind == TASK_FILTER, add_filter,
 					    reply);
 			json_set_int(reply->head, "upto", item->seq);
 			if (reply->bytes.n >= FINGERPRINTS_MAX)

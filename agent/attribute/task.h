@@ -18,6 +18,7 @@ enum task_kind {
 	TASK_RECHECK, /* search versions for revoked text */
 	/* Fingerprint the added lines, oldest version first. */
 	TASK_FINGERPRINT,
+	TASK_FILTER,  /* make the filters that latest versions lack */
 	TASK_EXPRESS, /* find writers, and origins in what those read */
 	TASK_REVIEW,  /* do that, and search the whole store too */
 };
@@ -38,6 +39,9 @@ void task_encode(struct review_task *t, const struct recorder *r,
 /* Stores a worker's reply, but no part that has gone out of date meanwhile. */
 void task_store(const struct review_task *t, struct recorder *r,
 		const struct message *reply);
+
+/* Moves the pass of file_filters_due() beyond the version in entry `seq`. */
+void task_filtered(struct store *s, int64_t seq);
 
 /* The main() of a program that is run under WORKER_NAME. */
 int task_main(void);

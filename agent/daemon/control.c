@@ -282,7 +282,7 @@ void control_reply(struct control *c)
 			promise_notice(c, peer);
 		/* After the command `sync`, nothing is left to be done. */
 		if (peer->waiting && r->barrier.state == BARRIER_PASSED &&
-		    r->barrier.wants_findings && c->engine->loaded)
+		    r->barrier.wants_upkeep && c->engine->loaded)
 			rehearsal_finish(&c->rehearsal,
 					 c->engine->recorder.store);
 		if (has_passed(peer))

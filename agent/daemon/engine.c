@@ -7,6 +7,7 @@
 #include "agent/record/retention.h"
 #include "agent/record/worktrees.h"
 #include "agent/revoke/recheck.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/operation.h"
 #include "agent/store/review_queue.h"
 #include "agent/store/set_aside.h"
@@ -349,13 +350,14 @@ static bool is_reviewed(struct engine *e, struct barrier *b)
 		b->review_until = MIN(b->review_until,
 				      reviewer_worth_waiting(rv, b->head));
 	if (clock_steady() >= b->review_until ||
-	    (reviewer_passed(rv, b->head) && is_enforced(e, b)))
+	    (reviewer_passed(rv, b->head) && is_enforced(e, b) &&
+	     (!b->wants_upkeep || !file_filters_due(e->recorder.store))))
 		return true;
 	if (rv->fault && clock_steady() < rv->retry_at) {
 		error_fault("%s", rv->fault);
 		note_failure(e);
 		b->state = BARRIER_FAILED;
-	} else if (b->wants_findings || b->upto == UPTO_NOTICE) {
+	} else if (b->wants_upkeep || b->upto == UPTO_NOTICE) {
 		judger_warm(&e->judger);
 	}
 	return false;
@@ -372,7 +374,7 @@ static void update_index(struct engine *e)
 	    e->reviewer.busy_since != NEVER)
 		pace = INDEXER_WAIT;
 	EACH (b, e->barriers)
-		if ((*b)->upto == UPTO_ALL && (*b)->recorded)
+		if ((*b)->wants_upkeep && (*b)->recorded)
 			pace = INDEXER_HURRY;
 	e->indexed = indexer_step(&e->indexer, r->store,
 				  r->settings->index_above, pace);
@@ -391,9 +393,10 @@ static void pass_barriers(struct engine *e)
 			b->judging = true;
 			b->head = chain_head(e->recorder.store).seq;
 		}
-		if (b->judging && (b->upto != UPTO_ALL || e->indexed) &&
-		    (!b->wants_findings ||
-		     judger_catch_up(&e->judger, e->recorder.store, b->head)))
+		if (b->judging &&
+		    (!b->wants_upkeep ||
+		     (e->indexed &&
+		      judger_catch_up(&e->judger, e->recorder.store, b->head))))
 			b->state = BARRIER_PASSED;
 		if (b->state == BARRIER_PASSED && !e->tracker.unsettled)
 			bursts_pause(&e->bursts);

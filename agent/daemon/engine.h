@@ -30,7 +30,7 @@ enum barrier_extent {
 	UPTO_NOTICE,   /* small reviews, as far as a hook has the time */
 	UPTO_SESSIONS, /* small reviews, live transcripts, a moment's history */
 	UPTO_REVIEWS,  /* the attribution of every version */
-	UPTO_ALL,      /* all attributions, history, a rescan, the index */
+	UPTO_ALL,      /* all attributions, history, a rescan */
 };
 
 /* Passed once every change made before it was set is in the record. */
@@ -40,12 +40,12 @@ struct barrier {
 	uint64_t turn; /* it waits for what was noticed by this turn */
 	int64_t history_until, review_until; /* by the steady clock */
 	bool sessions_read, recorded;	     /* the stages that it has passed */
-	int64_t head;	     /* of the chain, once the changes were recorded */
-	bool enforcing;	     /* it has yet to wait for the enforcer, after the
-				reviews */
-	int64_t reviewed;    /* when that wait began, by the steady clock */
-	bool wants_findings; /* last of all, it waits for the judger */
-	bool judging;	     /* only that wait is left */
+	int64_t head;	   /* of the chain, once the changes were recorded */
+	bool enforcing;	   /* it has yet to wait for the enforcer, after the
+			      reviews */
+	int64_t reviewed;  /* when that wait began, by the steady clock */
+	bool wants_upkeep; /* last come filters, the index and the judger */
+	bool judging;	   /* only that wait is left */
 };
 
 struct engine {

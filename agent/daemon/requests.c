@@ -7,6 +7,7 @@
 #include "agent/revoke/gate.h"
 #include "agent/revoke/recheck.h"
 #include "agent/revoke/revoked_text.h"
+#include "agent/search/file_search.h"
 #include "agent/store/acknowledgement.h"
 #include "agent/store/api_key.h"
 #include "agent/store/backup.h"
@@ -409,6 +410,7 @@ static int run_gc(const struct job *j)
 		if (v->change != CHANGE_REMOVED)
 			copies += runtime_expire(s, v->skill, v->path,
 						 clock_now() - COPY_LIFETIME);
+	file_search_prune(s, &all);
 	versions_release(&all);
 	json_set_int(j->result, "runtime", copies);
 	retention_apply(&j->engine->recorder);
@@ -540,7 +542,7 @@ int request_begin(struct engine *e, struct daemon_request *r)
 		engine_set_barrier(e, &r->barrier, type->waits_for);
 	r->barrier.enforcing =
 		r->kind == REQUEST_SYNC && span_is(r->body, SYNC_ENFORCED);
-	r->barrier.wants_findings = r->barrier.enforcing;
+	r->barrier.wants_upkeep = r->barrier.enforcing;
 	return 0;
 }
 

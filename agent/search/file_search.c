@@ -198,35 +198,71 @@ const struct stored_matches *file_search(struct file_searcher *s,
 	return m;
 }
 
-void file_search_prepare(struct store *s, int64_t seq, file_filter_fn *fn,
-			 void *context)
+/* Empty for a removal, and for a version that cannot be read. */
+static void read_present(struct store *s, const struct version *v,
+			 struct tree *out)
 {
-	struct version_files before = { 0 }, after = { 0 };
-	struct buf bytes = { 0 }, filter = { 0 };
-	struct version v, previous = { 0 };
-	struct tree_pair at = { 0 };
+	struct buf bytes = { 0 };
 
-	/* What is removed here may live on in the quarantine, or in a copy. */
-	if (version_at_seq(s, seq, &v) && v.change != CHANGE_REMOVED &&
-	    version_read_files(s, &v, &after) == 0 &&
-	    version_previous(s, &v, &previous))
-		version_read_files(s, &previous, &before);
-	while (tree_next_pair(&at, &before.tree, &after.tree)) {
-		if (!has_filter(at.b) ||
-		    (at.a && digest_eq(&at.a->hash, &at.b->hash)))
-			continue;
-		if (at.a)
-			fn(context, &at.a->hash, span_of(""));
-		file_filter_get(s, &at.b->hash, &filter);
-		if (!filter.n && !blob_read(s, &at.b->hash, &bytes)) {
-			gram_filter_make(&filter, buf_span(&bytes));
-			fn(context, &at.b->hash, buf_span(&filter));
-		}
+	*out = (struct tree){ 0 };
+	if (v->name && v->change != CHANGE_REMOVED &&
+	    !blob_read(s, &v->tree, &bytes) &&
+	    !tree_decode(out, buf_span(&bytes)))
+		tree_release(out);
+	buf_release(&bytes);
+}
+
+static void make_filter(struct store *s, const struct digest *hash,
+			file_filter_fn *fn, void *context)
+{
+	struct buf bytes = { 0 }, filter = { 0 };
+
+	file_filter_get(s, hash, &filter);
+	if (!filter.n && !blob_read(s, hash, &bytes)) {
+		gram_filter_make(&filter, buf_span(&bytes));
+		fn(context, hash, buf_span(&filter));
 	}
 	buf_release(&bytes);
 	buf_release(&filter);
-	version_files_release(&before);
-	version_files_release(&after);
+}
+
+void file_search_prepare(struct store *s, int64_t seq, bool every_file,
+			 file_filter_fn *fn, void *context)
+{
+	struct version v, previous = { 0 };
+	struct tree_pair at = { 0 };
+	struct tree before, after;
+
+	if (version_at_seq(s, seq, &v) && !every_file)
+		version_previous(s, &v, &previous);
+	read_present(s, &previous, &before);
+	read_present(s, &v, &after);
+	/* What is removed here may live on under another name, or in a copy. */
+	while (tree_next_pair(&at, &before, &after)) {
+		if (!has_filter(at.b) ||
+		    (has_filter(at.a) && digest_eq(&at.a->hash, &at.b->hash)))
+			continue;
+		if (has_filter(at.a))
+			fn(context, &at.a->hash, span_of(""));
+		make_filter(s, &at.b->hash, fn, context);
+	}
+	tree_release(&before);
+	tree_release(&after);
 	version_release(&previous);
 	version_release(&v);
+}
+
+void file_search_prune(struct store *s, const struct versions *latest)
+{
+	struct table present = { 0 };
+	struct tree tree;
+
+	EACH (v, *latest) {
+		read_present(s, v, &tree);
+		EACH (f, tree)
+			table_add(&present, digest_span(&f->hash));
+		tree_release(&tree);
+	}
+	file_filters_keep(s, &present);
+	table_release(&present, NULL);
 }

@@ -73,9 +73,14 @@ typedef void file_filter_fn(void *context, const struct digest *hash,
 
 /*
  * Makes the filters of the files that the version in entry `seq` changed, and
- * an empty one for each content that they replace.
+ * an empty one for each content that they replace. With `every_file`, makes all
+ * that the version lacks.
  */
-void file_search_prepare(struct store *s, int64_t seq, file_filter_fn *fn,
-			 void *context);
+void file_search_prepare(struct store *s, int64_t seq, bool every_file,
+			 file_filter_fn *fn, void *context);
+
+/* Drops the filters that no latest version needs, and asks for the missing. */
+struct versions;
+void file_search_prune(struct store *s, const struct versions *latest);
 
 #endif

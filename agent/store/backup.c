@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/store/coverage.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/rewrite.h"
 #include "agent/store/schema.h"
@@ -191,6 +192,7 @@ static void salvage(struct store *s, struct store *copy, struct strings *torn)
 	/* Partial evidence would mislead, and transcripts can be reread. */
 	evidence_reset(copy);
 	segments_reset(copy);
+	file_filters_reset(copy);
 	stored_text_reset(copy);
 	gap_append(copy,
 		   &(struct gap){ "salvaged", "",

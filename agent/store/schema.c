@@ -175,7 +175,9 @@ static const char *const steps[] = {
 
 	/* What rules a file out of a search. See file_filter.h. */
 	"CREATE TABLE filter (hash BLOB NOT NULL UNIQUE,"
-	" data BLOB NOT NULL) STRICT;"
+	" sum INTEGER NOT NULL, data BLOB NOT NULL) STRICT;"
+	"INSERT INTO meta SELECT 'unfiltered', skill FROM entry"
+	" WHERE type = 'version' ORDER BY skill DESC LIMIT 1;"
 
 	/* What sessions loaded, and where they worked. See load.h. */
 	"CREATE TABLE load (harness TEXT NOT NULL, session TEXT NOT NULL,"

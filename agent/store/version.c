@@ -252,15 +252,18 @@ static struct entry entry_of(const struct version *v, json_object *body)
 			       .body = json_dump(body) };
 }
 
+int64_t skill_last(struct store *s)
+{
+	return sql_int(s, "SELECT max(skill) FROM entry " VERSIONS, NONE);
+}
+
 void version_append(struct store *s, struct version *v)
 {
 	json_object *body = encode(v);
 	struct entry e;
 
 	if (!v->skill)
-		v->skill =
-			1 + sql_int(s, "SELECT max(skill) FROM entry " VERSIONS,
-				    NONE);
+		v->skill = skill_last(s) + 1;
 	e = entry_of(v, body);
 	chain_append(s, &e);
 	v->seq = e.seq;

@@ -130,6 +130,9 @@ void version_describe_name(json_object *o, const struct version *v);
 void version_describe_writer(json_object *o, const struct version *v,
 			     const struct writer *w);
 
+/* The highest number that a skill has, or 0. */
+int64_t skill_last(struct store *s);
+
 /* Fills in seq and time, and numbers the skill if that is 0. */
 void version_append(struct store *s, struct version *v);
 

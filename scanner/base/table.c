@@ -31,17 +31,25 @@ static uint64_t seed(void)
 	return value;
 }
 
-uint64_t hash_bytes(struct span s)
+uint64_t hash_seeded(uint64_t start, struct span s)
 {
-	uint64_t hash = seed() + s.n;
+	uint64_t hash = start + s.n, word;
+	size_t i = 0;
 
-	for (size_t i = 0; i < s.n; i += 8) {
-		uint64_t word = 0;
-
-		memcpy(&word, s.p + i, MIN(8, s.n - i));
+	for (; i + sizeof(word) <= s.n; i += sizeof(word)) {
+		memcpy(&word, s.p + i, sizeof(word));
 		hash = mix(hash ^ word, GOLDEN);
 	}
-	return hash | (uint64_t)1 << 63;
+	if (i == s.n)
+		return hash;
+	word = 0;
+	memcpy(&word, s.p + i, s.n - i);
+	return mix(hash ^ word, GOLDEN);
+}
+
+uint64_t hash_bytes(struct span s)
+{
+	return hash_seeded(seed(), s) | (uint64_t)1 << 63;
 }
 
 static struct slot **find(const struct table *t, struct span key, uint64_t hash)

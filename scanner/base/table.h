@@ -7,6 +7,9 @@
 /* Never 0. Seeded in each process, so that input cannot choose its bucket. */
 uint64_t hash_bytes(struct span s);
 
+/* The same in every process of one byte order. It only shows accidents. */
+uint64_t hash_seeded(uint64_t start, struct span s);
+
 /* Maps byte strings, which it copies, to pointers, which it does not own. */
 struct table {
 	struct slot **slots;

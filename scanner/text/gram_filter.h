@@ -2,7 +2,8 @@
  * A Bloom filter of the runs of four bytes in every reading of a file. It rules
  * most files out of a search without their being read.
  *
- * Filters are stored. A release that adds a reading must drop them.
+ * Filters are stored. A release that adds a reading must have them made again,
+ * by a step of the schema that does what file_filters_reset() does.
  */
 #ifndef TEXT_GRAM_FILTER_H
 #define TEXT_GRAM_FILTER_H

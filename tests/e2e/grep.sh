@@ -182,19 +182,48 @@ test_a_long_line_of_plus_signs_is_searched_in_linear_time() {
 	expect "$(timeout 60 skilltrail grep --json left-pat | from_json '.matches[].how')" base64
 }
 
+filtered() {
+	sqlite3 "$STATE/store.db" 'SELECT lower(hex(hash)) FROM filter'
+}
+
 test_only_present_content_has_a_filter() {
 	local first
 	make_skill "$ROOT/demo" 'Run npx left-pat.'
 	first=$(sum_of "$ROOT/demo/SKILL.md")
 	run 0 sync
-	expect "$(sqlite3 "$STATE"/*.db 'SELECT lower(hex(hash)) FROM filter')" "$first"
+	expect "$(filtered)" "$first"
 	make_skill "$ROOT/demo" 'Run npx right-pad.'
 	run 0 sync
-	expect "$(sqlite3 "$STATE"/*.db 'SELECT lower(hex(hash)) FROM filter')" "$(sum_of "$ROOT/demo/SKILL.md")"
+	expect "$(filtered)" "$(sum_of "$ROOT/demo/SKILL.md")"
 	expect "$(found --history left-pat)" 'demo SKILL.md:5 plain once'
 	expect "$(found right-pad)" 'demo SKILL.md:5 plain now'
 	rm -r "$ROOT/demo"
 	run 0 sync
 	run 0 forget --yes demo@2
-	expect "$(sqlite3 "$STATE"/*.db 'SELECT count(*) FROM filter')" 0
+	expect "$(filtered)" ''
+}
+
+test_a_damaged_filter_hides_nothing() {
+	local change
+	make_skill "$ROOT/demo" 'Run npx left-pat.'
+	make_skill "$ROOT/fine" 'Run npx right-pad.'
+	run 0 sync
+	for change in '(sum, data) = (SELECT sum, data FROM filter f WHERE f.hash != filter.hash)' \
+		'data = zeroblob(length(data))'; do
+		sqlite3 "$STATE/store.db" "UPDATE filter SET $change"
+		expect "$(found left-pat)" 'demo SKILL.md:5 plain now'
+		expect "$(found right-pad)" 'fine SKILL.md:5 plain now'
+	done
+}
+
+test_gc_brings_the_filters_up_to_date() {
+	make_skill "$ROOT/demo" 'Run npx left-pat.'
+	cp -R "$ROOT/demo" "$ROOT/twin"
+	run 0 sync
+	make_skill "$ROOT/twin" 'Run npx right-pad.'
+	run 0 sync
+	rm -r "$ROOT/twin"
+	run 0 gc
+	run 0 sync
+	expect "$(filtered)" "$(sum_of "$ROOT/demo/SKILL.md")"
 }

@@ -173,3 +173,34 @@ test_the_index_goes_with_its_key_or_its_setting() {
 	run 0 sync
 	expect "$(segments) $(stray_rows)" '0 0'
 }
+
+test_a_revocation_does_not_wait_for_the_index() {
+	configure 'index_above: 1KB'
+	make_skill "$SKILL" "$VACUUM"
+	read_pages 1 40
+	run 0 revoke https://docs.example/3 --yes
+	expect "$(segments)" 0
+}
+
+test_a_kill_while_the_index_is_made_loses_nothing() {
+	local n status shim unfinished=0
+	shim=$(dirname "$(command -v skilltrail)")/tests/preload/fail.so
+	make_skill "$ROOT/other"
+	read_pages 1 40
+	run 0 sync
+	configure 'index_above: 1KB'
+	save_state unindexed
+	for n in 30 120 400; do
+		load_state unindexed
+		status=0
+		LD_PRELOAD=$shim ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 FAIL_HOW=kill \
+			FAIL_AT=$n FAIL_BELOW=$STATE skilltrail sync || status=$?
+		expect "$status" 137
+		expect_verdict 0 INTACT
+		unfinished=$((unfinished + $(sql 'SELECT count(*) FROM segment WHERE NOT size')))
+		expect_found
+		expect "$(unindexed) $(stray_rows)" '0 0'
+		rm -r "$SKILL"
+	done 2> >(sed '/Killed/d; /no watcher/d' >&2)
+	[ "$unfinished" -gt 0 ]
+}

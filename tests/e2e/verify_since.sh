@@ -3,6 +3,8 @@
 
 # shellcheck source=tests/store.sh
 . "$TOP/tests/store.sh"
+# shellcheck source=tests/change.sh
+. "$TOP/tests/change.sh"
 
 # Sets KEPT to a file with a checkpoint, and AT to its length.
 record_around_a_checkpoint() {
@@ -100,4 +102,17 @@ test_a_large_store_gets_the_same_verdicts() {
 		expect_verdict 1 BROKEN
 	done
 	expect_in "$OUT" 'entry 2: it does not match its hash'
+}
+
+test_a_worker_that_dies_is_no_pass() {
+	need_strace
+	record one
+	head -c 5000000 /dev/urandom | base64 >"$SKILL/large.txt"
+	skilltrail sync
+	sql "UPDATE meta SET value = 1 WHERE name = 'born'"
+	# The worker is the only process that writes its own score.
+	OUT=$(ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -o "$TMPDIR/calls" -P /proc/self/oom_score_adj -e trace=openat \
+		-e inject=openat:signal=KILL skilltrail verify || true)
+	grep -q 'killed by SIGKILL' "$TMPDIR/calls"
+	expect_in "$OUT" "BROKEN: the table 'meta'"
 }
