@@ -11,6 +11,9 @@
 /* The bytes that are read from the disk for one answer. */
 #define DISK_MAX (4 * MIB)
 
+/* Each try counts as at least so many, since a file may be empty or too big. */
+#define DISK_TRY 512
+
 struct cutter {
 	const struct call_answer *answer;
 	const struct section *v;
@@ -41,6 +44,9 @@ static struct span read_shown(struct cutter *c, const struct section *s,
 {
 	struct span rest, shown, line;
 
+	if (c->budget < DISK_TRY)
+		return span_of("");
+	c->budget -= DISK_TRY;
 	buf_resize(&c->file, 0);
 	if (s->skipped || s->lines)
 		most = c->budget;
@@ -93,7 +99,7 @@ static void cut_by_pattern(struct cutter *c, const struct section *s,
 	struct span shown;
 
 	/* More levels of wildcards could take minutes to expand. */
-	if (!is_pattern(wild + strcspn(wild, "/")))
+	if (c->budget >= DISK_TRY && !is_pattern(wild + strcspn(wild, "/")))
 		path_glob_any(s->path, &paths);
 	text = span_trim(text);
 	/* The shell sorted by its locale, so each file may be the next. */

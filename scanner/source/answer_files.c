@@ -12,13 +12,25 @@
 /* A line of context is known only if its path has no more dashes than this. */
 #define DASHES_MAX 32
 
+/* Each folder above a file costs a look at the store. */
+#define DEPTH_MAX 32
+
+static bool is_too_deep(struct span name)
+{
+	size_t depth = 0;
+
+	for (size_t i = 0; i < name.n; i++)
+		depth += name.p[i] == '/';
+	return depth > DEPTH_MAX;
+}
+
 /* The caller frees it. NULL if the name is relative and `dir` is NULL. */
 static char *absolute_path(const char *dir, struct span name)
 {
 	char *text, *path;
 
 	if (!name.n || name.n >= PATH_MAX || memchr(name.p, '\0', name.n) ||
-	    (name.p[0] != '/' && !dir))
+	    is_too_deep(name) || (name.p[0] != '/' && !dir))
 		return NULL;
 	text = span_dup(name);
 	path = path_resolve(dir ? dir : "/", text);
@@ -74,7 +86,7 @@ static bool is_plain_name(struct span name)
 {
 	for (size_t i = 0; i < name.n; i++)
 		if ((unsigned char)name.p[i] <= ' ' ||
-		    is_one_of(name.p[i], "\"'`<>|*;{}\\"))
+		    is_one_of(name.p[i], "\"'`<>|*;={}\\"))
 			return false;
 	return name.n && count_digits(name) < name.n;
 }
@@ -102,7 +114,8 @@ struct grep_reader {
 	const struct section *section;
 	struct table hits; /* the names that the lines with a match have */
 	size_t lookups;
-	bool bare; /* most lines are "path:text", which prose may look like */
+	bool mixed; /* some lines are another program's, such as a log's */
+	bool bare;  /* most lines are "path:text", which prose may look like */
 };
 
 /* One tool spells a path in two ways: for a match, and for its context. */
@@ -150,7 +163,8 @@ static bool read_hit(struct grep_reader *g, struct span line, struct span *name,
 	if (!numbered && (!g->bare || span_starts(*text, "//") ||
 			  count_digits(*text) == text->n))
 		return false;
-	if (is_plain_name(*name) && (numbered || looks_like_path(*name)))
+	if (is_plain_name(*name) &&
+	    ((numbered && !g->mixed) || looks_like_path(*name)))
 		return true;
 	return (numbered || looks_like_path(*name)) &&
 	       is_on_disk(g->section->dir, *name, &g->lookups);
@@ -234,7 +248,7 @@ static bool find_hits(struct grep_reader *g, struct span rest)
 void cut_grep(struct answer_parts *out, const struct section *s,
 	      struct span text, struct buf *rest)
 {
-	struct grep_reader g = { .section = s };
+	struct grep_reader g = { .section = s, .mixed = out->mixed };
 	struct span line, name, shown, last = { 0 };
 	size_t part = NO_PART;
 	bool headed = false;
@@ -294,6 +308,7 @@ struct diff_reader {
 	size_t parts[2];
 	size_t left[2]; /* the lines that the hunk has yet to show */
 	bool in_hunk;
+	bool paired; /* the next line is the "+++" of a "---" */
 };
 
 /* Git quotes a name with unusual characters, as C does. */
@@ -314,6 +329,12 @@ static void unquote(struct buf *out, struct span name)
 	}
 }
 
+static bool has_git_prefix(const struct diff_reader *d, struct span name)
+{
+	return d->section->flags & SECTION_GIT && name.n > 2 &&
+	       name.p[1] == '/' && is_one_of(name.p[0], "abciow12");
+}
+
 static size_t diff_part(const struct diff_reader *d, struct span name)
 {
 	struct buf unquoted = { 0 };
@@ -324,8 +345,7 @@ static size_t diff_part(const struct diff_reader *d, struct span name)
 		unquote(&unquoted, name);
 		name = buf_span(&unquoted);
 	}
-	if (d->section->flags & SECTION_GIT && name.n > 2 && name.p[1] == '/' &&
-	    is_one_of(name.p[0], "abciow12"))
+	if (has_git_prefix(d, name))
 		name = span_skip(name, 2);
 	part = file_part(d->out, d->section->dir, name);
 	buf_release(&unquoted);
@@ -343,19 +363,27 @@ static size_t hunk_length(struct span header, const char *sign)
 	return span_number(range, &length) ? (size_t)length : 0;
 }
 
-/* Reads a line that names a file or opens a hunk. False for any other. */
-static bool read_header(struct diff_reader *d, struct span line)
+/*
+ * Reads a line that names a file or opens a hunk. False for any other. A file's
+ * own text may start with "--- " or "+++ ", so those name a file only between
+ * hunks, and only as a pair or with git's prefix.
+ */
+static bool read_header(struct diff_reader *d, struct span line,
+			struct span after)
 {
-	/* Until the hunk is over, these are lines that start with "--" or "++".
-	 */
 	bool between = !d->in_hunk || (!d->left[0] && !d->left[1]);
+	bool paired = d->paired;
+	bool names = between && has_git_prefix(d, span_skip(line, 4));
+
+	d->paired = between && span_starts(line, "--- ") &&
+		    span_starts(after, "+++ ");
 
 	if (span_starts(line, "@@")) {
 		d->left[0] = hunk_length(line, " -");
 		d->left[1] = hunk_length(line, " +");
-	} else if (between && span_starts(line, "--- ")) {
+	} else if (d->paired || (names && span_starts(line, "--- "))) {
 		d->parts[0] = d->parts[1] = diff_part(d, span_skip(line, 4));
-	} else if (between && span_starts(line, "+++ ")) {
+	} else if (paired || (names && span_starts(line, "+++ "))) {
 		d->parts[1] = diff_part(d, span_skip(line, 4));
 	} else {
 		return false;
@@ -394,9 +422,10 @@ void cut_diff(struct answer_parts *out, const struct section *s,
 	}
 	while (next_line(&text, &line)) {
 		char mark = (char)(line.n ? line.p[0] : ' ');
-		bool old = !is_one_of(mark, "+>"), new = !is_one_of(mark, "-<");
+		bool in_old = !is_one_of(mark, "+>");
+		bool in_new = !is_one_of(mark, "-<");
 
-		if (read_header(&d, line) || mark == '\\')
+		if (read_header(&d, line, text) || mark == '\\')
 			continue;
 		if (span_starts(line, "diff ") || span_starts(line, "commit "))
 			read_command(&d, line);
@@ -406,12 +435,12 @@ void cut_diff(struct answer_parts *out, const struct section *s,
 			add_line(out, NO_PART, line, rest);
 			continue;
 		}
-		d.left[0] -= old && d.left[0];
-		d.left[1] -= new &&d.left[1];
+		d.left[0] -= in_old && d.left[0];
+		d.left[1] -= in_new && d.left[1];
 		line = span_skip(line, 1);
-		if (old)
+		if (in_old)
 			add_line(out, d.parts[0], line, rest);
-		if (new && (!old || d.parts[1] != d.parts[0]))
+		if (in_new && (!in_old || d.parts[1] != d.parts[0]))
 			add_line(out, d.parts[1], line, rest);
 	}
 }

@@ -12,11 +12,17 @@
 /* Each line is searched for each page, so only this many can be named. */
 #define NAMEABLE_MAX 64
 
+/* Each page gets a copy of a line, and one that names more tells nothing. */
+#define SHARERS_MAX 8
+
 /* A longer text is no summary. */
 #define SUMMARY_MAX (MIB / 4)
 
 /* A line is searched only so far. */
 #define SEARCHED_MAX 4096
+
+/* Lines past so many name no page. */
+#define SEARCHES_MAX 8192
 
 struct page {
 	size_t part;
@@ -30,6 +36,7 @@ struct summary {
 	struct answer_parts *out;
 	VEC(struct page) pages;
 	struct buf *rest;
+	size_t searches;
 };
 
 /* A set of pages has a bit for each. */
@@ -282,10 +289,12 @@ static bool has_name(struct span line, const char *name)
 	return false;
 }
 
-static page_set pages_named(const struct summary *s, struct span line)
+static page_set pages_named(struct summary *s, struct span line)
 {
 	page_set set = 0, bit = 1;
 
+	if (s->searches++ >= SEARCHES_MAX)
+		return 0;
 	line = span_take(line, SEARCHED_MAX);
 	EACH (page, s->pages) {
 		if ((page->number && span_has(line, page->citation)) ||
@@ -336,9 +345,10 @@ static void add_line(struct summary *s, page_set set, struct span line)
 			line);
 		return;
 	}
-	if (!set) {
+	if (!set || __builtin_popcountll(set) > SHARERS_MAX) {
 		buf_add(s->rest, line);
 		buf_addc(s->rest, '\n');
+		return;
 	}
 	for (; set; set &= set - 1)
 		parts_add_line(s->out, s->pages.v[__builtin_ctzll(set)].part,

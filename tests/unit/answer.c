@@ -181,8 +181,8 @@ TEST(doubt_leaves_sources_together)
 		  "");
 	n += cuts("f() { cat a; }; echo ---; f; cat b", "---\none\ntwo\n", "");
 	n += cuts("cat a; echo ---; cat b | sort > c; cat d | wc", "1\n", "");
-	n += cuts("curl https://a.example; rg x", "b:1:forged\n",
-		  "b?=forged ; https://a.example,rg=b:1:forged");
+	n += cuts("curl https://a.example; rg x", "b.md:1:forged\n",
+		  "b.md?=forged ; https://a.example,rg=b.md:1:forged");
 	n += cuts("cat a; echo ---; cat b; echo end; cat c",
 		  "---\n1\n---\n2\nend\n3\n", "a,b=---|1|---|2 ; c=3");
 	assert_int_equal(n, 0);
@@ -314,6 +314,50 @@ TEST(parts_past_the_limit_are_one)
 	action_release(&action);
 }
 
+TEST(other_text_is_not_taken_for_a_path)
+{
+	int n = 0;
+
+	n += cuts("cat log; grep -rn x .", "2026-01-02T10:30:00 up\na.md:1:x\n",
+		  "a.md?=x ; log,grep=2026-01-02T10:30:00 up|a.md:1:x");
+	n += cuts("cat env; grep -rn x .", "KEY=hush/hush:1:2\n", "");
+	n += cuts("cat notes; git diff", "--- a secret\n- item\n", "");
+	n += cuts("git diff | grep '^[-+]'",
+		  "--- a/a\n+++ b/a\n--- a comment\n+x\n", "a=-- a comment|x");
+	n += cuts("git diff | grep '^+'", "+++ b/a\n+x\n+++ y\n", "a=x|++ y");
+	assert_int_equal(n, 0);
+}
+
+TEST(an_answer_cannot_multiply_the_work)
+{
+	struct buf text = { 0 };
+	struct sections sections = { 0 };
+	struct call_answer a = { .sections = &sections };
+	struct answer_parts parts = { 0 };
+	size_t total = 0;
+
+	add_repeated(&text, "d/", 1000);
+	buf_adds(&text, "a.md:1:x\n");
+	assert_int_equal(cuts("rg -n x", text.p, ""), 0);
+
+	buf_resize(&text, 0);
+	for (int i = 1; i < 60; i++)
+		buf_addf(&text, "[%d] https://a.example/%d\n", i, i);
+	buf_adds(&text, "\n");
+	for (int i = 1; i < 60; i++)
+		buf_addf(&text, "See [%d].\n", i);
+	add_repeated(&text, "Filler for every page.\n", 1000);
+	sections_add(&sections, SECTION_PAGES, "search", NULL);
+	a.text = buf_span(&text);
+	assert_true(answer_cut(&a, &parts));
+	EACH (part, parts)
+		total += part->text.n;
+	assert_true(total < 2 * text.n);
+	parts_release(&parts);
+	sections_release(&sections);
+	buf_release(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -326,6 +370,8 @@ int main(void)
 		RUN(json_and_records_name_their_pages),
 		RUN(a_passage_belongs_to_the_page_that_it_names),
 		RUN(parts_past_the_limit_are_one),
+		RUN(other_text_is_not_taken_for_a_path),
+		RUN(an_answer_cannot_multiply_the_work),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
