@@ -268,6 +268,7 @@ static void encode_link(json_object *o, const struct attested_link *link)
 	source = json_set_object(o, "source");
 	json_set_str(source, "kind", source_kind_name(origin->source->kind));
 	json_set_str(source, "locator", origin->source->locator);
+	through_encode(source, &origin->source->through);
 	json_set_str(o, "link", link_name(origin->link));
 	json_set_int(o, "score", origin->score);
 	replays = json_set_array(o, "replays");

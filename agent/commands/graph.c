@@ -42,6 +42,12 @@ static void vertex_caption(const struct vertex *n, struct buf *out)
 		buf_adds(out, n->removed ? " (removed)" : " (once)");
 }
 
+static void edge_caption(const struct edge *e, struct buf *out)
+{
+	buf_addf(out, "%s, %s", link_name(e->link), evidence_name(e->evidence));
+	label_through(out, &e->through);
+}
+
 /* A node's branches are drawn once. `by` is NULL for a root. */
 static void draw(struct drawing *d, size_t node, const struct edge *by,
 		 size_t depth)
@@ -52,9 +58,8 @@ static void draw(struct drawing *d, size_t node, const struct edge *by,
 
 	vertex_caption(n, &text);
 	if (by) {
-		buf_addf(&text, "  [%s, %s", link_name(by->link),
-			 evidence_name(by->evidence));
-		label_through(&text, &by->through);
+		buf_adds(&text, "  [");
+		edge_caption(by, &text);
 		buf_addc(&text, ']');
 	}
 	if (has_branches && (again || depth == DEPTH_MAX))
@@ -112,40 +117,51 @@ static void draw_tree(const struct graph *g, struct output *out)
 	buf_release(&d.margin);
 }
 
-/* A node's caption, as valid UTF-8 on one line. The caller frees it. */
-static char *escaped_caption(const struct vertex *n)
+/* Makes a caption valid UTF-8 on one line, and empties it. */
+static char *escape_caption(struct buf *caption)
 {
-	struct buf caption = { 0 }, escaped = { 0 };
+	struct buf escaped = { 0 };
 
-	vertex_caption(n, &caption);
-	utf8_escape(&escaped, buf_span(&caption));
-	buf_release(&caption);
+	utf8_escape(&escaped, buf_span(caption));
+	buf_release(caption);
 	return buf_detach(&escaped);
+}
+
+/* Graphviz expands backslashes and entities in a label. */
+static void add_dot_label(struct buf *out, struct buf *caption)
+{
+	char *escaped = escape_caption(caption);
+
+	buf_addc(out, '"');
+	for (const char *c = escaped; *c; c++) {
+		if (is_one_of(*c, "\"\\"))
+			buf_addc(out, '\\');
+		buf_addc(out, *c);
+		if (*c == '&')
+			buf_adds(out, "amp;");
+	}
+	buf_addc(out, '"');
+	free(escaped);
 }
 
 static void write_dot(const struct graph *g, struct buf *out)
 {
+	struct buf caption = { 0 };
+
 	buf_adds(out, "digraph lineage {\n\trankdir=LR;\n");
 	EACH (n, g->nodes) {
-		char *caption = escaped_caption(n);
-
-		buf_addf(out, "\tn%td [shape=%s, label=\"", n - g->nodes.v,
+		buf_addf(out, "\tn%td [shape=%s, label=", n - g->nodes.v,
 			 n->path ? "box" : "ellipse");
-		/* Graphviz expands backslashes and entities in a label. */
-		for (const char *c = caption; *c; c++) {
-			if (is_one_of(*c, "\"\\"))
-				buf_addc(out, '\\');
-			buf_addc(out, *c);
-			if (*c == '&')
-				buf_adds(out, "amp;");
-		}
-		buf_adds(out, "\"];\n");
-		free(caption);
+		vertex_caption(n, &caption);
+		add_dot_label(out, &caption);
+		buf_adds(out, "];\n");
 	}
-	EACH (e, g->edges)
-		buf_addf(out, "\tn%zu -> n%zu [label=\"%s, %s\"%s];\n", e->from,
-			 e->to, link_name(e->link), evidence_name(e->evidence),
-			 is_doubtful(e) ? ", style=dashed" : "");
+	EACH (e, g->edges) {
+		buf_addf(out, "\tn%zu -> n%zu [label=", e->from, e->to);
+		edge_caption(e, &caption);
+		add_dot_label(out, &caption);
+		buf_adds(out, is_doubtful(e) ? ", style=dashed];\n" : "];\n");
+	}
 	buf_adds(out, "}\n");
 }
 
@@ -153,33 +169,44 @@ static void write_dot(const struct graph *g, struct buf *out)
  * Mermaid reads HTML, Markdown, mathematics and icons out of a label, so all
  * but the plainest characters are written as entities.
  */
+static void add_mermaid_label(struct buf *out, struct buf *caption)
+{
+	char *escaped = escape_caption(caption);
+
+	buf_addc(out, '"');
+	for (struct span text = span_of(escaped); text.n;) {
+		int32_t c;
+		size_t length = utf8_next(text, &c);
+
+		if (c < 0x80 && (is_alnum(c) || is_one_of(c, " ,-./=?@") ||
+				 span_starts(text, "://")))
+			buf_addc(out, (char)c);
+		else
+			buf_addf(out, "#%d;", (int)c);
+		text = span_skip(text, length);
+	}
+	buf_addc(out, '"');
+	free(escaped);
+}
+
 static void write_mermaid(const struct graph *g, struct buf *out)
 {
+	struct buf caption = { 0 };
+
 	buf_adds(out, "flowchart LR\n");
 	EACH (n, g->nodes) {
-		char *caption = escaped_caption(n);
-
-		buf_addf(out, "\tn%td%s\"", n - g->nodes.v,
-			 n->path ? "[" : "([");
-		for (struct span text = span_of(caption); text.n;) {
-			int32_t c;
-			size_t length = utf8_next(text, &c);
-
-			if (c < 0x80 &&
-			    (is_alnum(c) || is_one_of(c, " ,-./=?@") ||
-			     span_starts(text, "://")))
-				buf_addc(out, (char)c);
-			else
-				buf_addf(out, "#%d;", (int)c);
-			text = span_skip(text, length);
-		}
-		buf_addf(out, "\"%s\n", n->path ? "]" : "])");
-		free(caption);
+		buf_addf(out, "\tn%td%s", n - g->nodes.v, n->path ? "[" : "([");
+		vertex_caption(n, &caption);
+		add_mermaid_label(out, &caption);
+		buf_adds(out, n->path ? "]\n" : "])\n");
 	}
-	EACH (e, g->edges)
-		buf_addf(out, "\tn%zu %s|\"%s, %s\"| n%zu\n", e->from,
-			 is_doubtful(e) ? "-.->" : "-->", link_name(e->link),
-			 evidence_name(e->evidence), e->to);
+	EACH (e, g->edges) {
+		buf_addf(out, "\tn%zu %s|", e->from,
+			 is_doubtful(e) ? "-.->" : "-->");
+		edge_caption(e, &caption);
+		add_mermaid_label(out, &caption);
+		buf_addf(out, "| n%zu\n", e->to);
+	}
 }
 
 static void print(struct output *out, const struct graph_result *r)

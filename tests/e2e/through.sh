@@ -53,6 +53,26 @@ test_the_terminal_names_the_go_between() {
 	expect "$(ask '.edges[].through.locator' graph)" finder
 }
 
+test_a_drawing_names_the_go_between_and_escapes_it() {
+	start_watcher
+	feed_through tool 'a<b>&c'
+	make_skill "$ROOT/deploy" "$LINE"
+	feed_write s1 "$ROOT/deploy/SKILL.md"
+	run 0 graph --format dot
+	expect_in "$OUT" '[label="strong, recorded via a<b>&amp;c"]'
+	run 0 graph --format mermaid
+	expect_in "$OUT" '|"strong, recorded via a#60;b#62;#38;c"|'
+}
+
+test_an_attestation_names_the_go_between() {
+	local id
+	start_watcher
+	feed_through tool finder "$LINE Rotate the signing keys of the billing cluster each quarter."
+	make_skill "$ROOT/deploy" "$LINE Rotate the signing keys of the billing cluster each quarter."
+	id=$(ask .id revoke "$PAGE" --yes)
+	expect "$(ask_verdict '.links.inferred[].source.through.locator' attest "$id")" finder
+}
+
 test_revoking_the_page_reaches_the_skill() {
 	searched_skill
 	skilltrail revoke "$PAGE" --yes >/dev/null
@@ -71,11 +91,11 @@ test_revoking_the_tool_reaches_the_skill_and_the_text_that_it_gave() {
 
 test_a_forgotten_go_between_is_erased() {
 	start_watcher
-	feed_through file "$HOME/notes/merger.md"
+	feed_through file "$HOME/notes/big merger.md"
 	make_skill "$ROOT/deploy" "$LINE"
 	feed_write s1 "$ROOT/deploy/SKILL.md"
-	skilltrail forget --locator "$HOME/notes/merger.md" --yes >/dev/null
-	feed_through file "$HOME/notes/merger.md" 'It is named again in a later session.'
+	skilltrail forget --locator "$HOME/notes" --yes >/dev/null
+	feed_through file "$HOME/notes/big merger.md" 'It is named again in a later session.'
 	expect_in "$(ask '.sources[].through.locator' trace deploy)" forgotten:
 	run 0 verify
 	expect "$(cat "$STATE"/store.db* | grep -ac merger || true)" 0
