@@ -138,3 +138,15 @@ test_a_session_that_lacks_its_first_event_is_named_by_its_folder() {
 	add "$PURGE"
 	expect "$(writer demo)" 'copilot s1'
 }
+
+test_a_summary_leads_to_what_was_read_before_it() {
+	local retold='Quiesce the ledger replicas before a snapshot of the billing shard, or the nightly restore drill yields torn invoices.'
+	local own='Rotate the signing keys of the mail cluster each quarter.'
+	start
+	tool web_fetch '{"url":"https://docs.example/ops"}'
+	answer 'Operators must quiesce the ledger replicas before any snapshot of the billing shard.'
+	event session.compaction_complete '"success":true,"summaryContent":%s' "$retold"$'\n'"$own"
+	add 'Remember: the nightly restore drill yields torn invoices otherwise.' "$own"
+	expect "$(sources)" 'web https://docs.example/ops, -'
+	expect "$(ask '.lines[4].origins[0].through.locator' blame demo)" summary
+}

@@ -131,3 +131,16 @@ test_an_auto_skill_is_the_reviews_with_the_sessions_sources() {
 	expect "$(ask '[.lines[8:][].origins[].kind] | join(" ")' blame "$PROJECT/.qwen/skills/auto-skill-lantern-care")" \
 		'user web file'
 }
+
+test_a_summary_leads_to_what_was_read_before_it() {
+	local retold='Quiesce the ledger replicas before a snapshot of the billing shard, or the nightly restore drill yields torn invoices.'
+	local own='Rotate the signing keys of the mail cluster each quarter.'
+	start
+	tool web_fetch '"url":"https://docs.example/ops"'
+	answer 'Operators must quiesce the ledger replicas before any snapshot of the billing shard.'
+	record '"type":"system","subtype":"chat_compression","systemPayload":{"compressedHistory":[{"role":"user","parts":[{"text":%s}]}]}' \
+		"$retold"$'\n'"$own"
+	add 'Remember: the nightly restore drill yields torn invoices otherwise.' "$own"
+	expect "$(sources)" 'web https://docs.example/ops, -'
+	expect "$(ask '.lines[4].origins[0].through.locator' blame demo)" summary
+}
