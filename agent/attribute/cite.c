@@ -141,9 +141,9 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 	struct store *s = c->recorder->store;
 	const struct place *p = &source->place;
 	bool is_item = p->skill_file || is_unmarked_item(c, p);
-	char *key = xformat("%lld %d %lld %s//%s//%s", (long long)session,
-			    p->kind, is_item ? (long long)time : 0, p->locator,
-			    p->skill_file ? file : "",
+	char *key = xformat("%lld %d %d %lld %s//%s//%s", (long long)session,
+			    p->kind, p->claimed, is_item ? (long long)time : 0,
+			    p->locator, p->skill_file ? file : "",
 			    p->through.locator ? p->through.locator : "");
 	struct cited_source *src = table_get(&c->sources, span_of(key));
 	struct version enclosing = { 0 }, v = { 0 };
@@ -155,6 +155,7 @@ static struct cited_source *get_source(struct citer *c, int64_t session,
 	src->cited = (struct cited){ .kind = p->kind,
 				     .locator = xstrdup(p->locator),
 				     .through = input_copy(&p->through),
+				     .claimed = p->claimed,
 				     .time = source->at.time,
 				     .transcript = transcript_path(
 					     s, source->at.transcript),

@@ -3,7 +3,6 @@
 #include "agent/attribute/passages.h"
 #include "agent/attribute/relay_authors.h"
 #include "scanner/match/likeliest.h"
-#include "scanner/source/section.h"
 
 /* The most relays in a row, and the most searches of an author's reading. */
 #define DEPTH_MAX 4
@@ -554,8 +553,10 @@ static struct source source_through(const struct source *s, struct input relay)
 	struct source view = *s;
 	struct input name = name_of(&s->place);
 
-	if (relay.locator && !input_eq(&name, &relay))
+	if (relay.locator && !input_eq(&name, &relay)) {
 		view.place.through = relay;
+		view.place.claimed = false;
+	}
 	return view;
 }
 
@@ -634,7 +635,8 @@ static void cite_lead(struct following *f, const struct lead *l, bool doubtful)
 	s = source_through(&s, l->through);
 	cite_line(f->citer, l->line, l->session, &s, grades);
 	/* An origin has one go-between, so the tool becomes an origin too. */
-	if (tool.kind == SOURCE_TOOL && !str_in(tool.locator, FILE_READERS)) {
+	if (tool.kind == SOURCE_TOOL &&
+	    (l->source->place.claimed || s.place.kind == SOURCE_WEB)) {
 		s.place = (struct place){ tool.kind, tool.locator,
 					  .through = l->through };
 		cite_line(f->citer, l->line, l->session, &s, grades);

@@ -51,7 +51,7 @@ static const struct intakes *intakes_of(struct relay_evidence *e,
 	if (!list) {
 		list = xcalloc(1, sizeof(*list));
 		intakes_get(e->r->store, s->id, list);
-		/* Format 1 did not tell a session's agents apart. */
+		/* See intake_put_implied(). */
 		if (!list->n)
 			PUSH(*list, (struct source_intake){ .at = s->at });
 		table_put(&e->intakes, KEY(s->id), list);

@@ -200,6 +200,7 @@ static int feed_source(struct feeding *f)
 		goto out;
 	f->event.source = (struct input){ line->kind, locator };
 	f->event.through = line->through;
+	f->event.claimed = line->through.kind == SOURCE_TOOL;
 	if (line->through.kind == SOURCE_FILE && line->cwd &&
 	    !url_is(line->through.locator))
 		f->event.through.locator = relay =

@@ -73,15 +73,11 @@ static void restore(const char *cwd, char **path)
 
 static void add_copy(struct places *list, const struct place *p)
 {
-	struct place copy = { .kind = p->kind,
-			      .through = input_copy(&p->through) };
+	struct place copy = { .kind = p->kind };
 
-	EACH (known, *list)
-		if (known->kind == p->kind &&
-		    str_eq(known->locator, p->locator)) {
-			place_release(&copy);
-			return;
-		}
+	if (places_have(list, p))
+		return;
+	copy.through = input_copy(&p->through);
 	str_set(&copy.locator, p->locator);
 	str_set(&copy.skill_file, p->skill_file);
 	PUSH(*list, copy);
@@ -128,6 +124,25 @@ static void find_places(const struct ingest *in, const struct outline *l,
 			*minus = l->shown.v[i].own;
 }
 
+/*
+ * Is it only by the answer's word that the part is from this place? It is not
+ * if the call named the place, or a pattern that the place fits.
+ */
+static bool is_claimed(const struct outline *l, const struct answer_part *part,
+		       const struct places *of_call, const struct place *p)
+{
+	const struct section *s = &l->sections.v[part->first];
+
+	if (!part->place.locator || s->form == SECTION_PLAIN ||
+	    (s->form == SECTION_HEADED && s->path))
+		return false;
+	if (part->mixed || s->flags & SECTION_GIT)
+		return true;
+	return !places_have(l->sections.n > 1 ? &l->shown.v[part->first].places
+					      : of_call,
+			    p);
+}
+
 void outline_cut(struct ingest *in, const struct event *result,
 		 struct outline *outline, const struct text_read *whole,
 		 text_read_fn *fn)
@@ -155,8 +170,11 @@ void outline_cut(struct ingest *in, const struct event *result,
 		read.mixed = part->mixed || places.n > 1;
 		EACH (p, places)
 			if (through.locator && p->kind != SOURCE_TOOL &&
-			    !p->through.locator)
+			    !p->through.locator) {
 				p->through = input_copy(&through);
+				p->claimed = is_claimed(outline, part,
+							whole->places, p);
+			}
 		if (part->unlisted)
 			PUSH(places, place_of(in->recorder, &input_unlisted));
 		fn(in, &read);

@@ -146,8 +146,10 @@ static void store_sources(struct ingest *in, const struct text_read *read)
 	source.fingerprint = ingest_fingerprint(in, text, read->minus);
 	EACH (place, *places) {
 		source.place = *place;
-		if (source.fingerprint)
-			source_put(in->recorder->store, in->session, &source);
+		source.id = source.fingerprint
+				    ? source_put(in->recorder->store,
+						 in->session, &source)
+				    : 0;
 		relays_note_source(in, &source, text, read->minus);
 	}
 	buf_release(&with_url);
@@ -168,6 +170,7 @@ static void queue_readers_reviews(const struct ingest *in, struct span text)
 	/* A write that only a process ties to the session may be too. */
 	review_changed_paths(s, recorder_session_key(in->recorder, in->session),
 			     in->at.time - CLOCK_TICK, NEVER);
+	relays_review_readers(in);
 }
 
 /* Queues the versions that the call write may explain. */
@@ -512,6 +515,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 
 		PUSH(places, place_of(in->recorder, &e->source));
 		places.v->through = through_of(in->recorder, &e->through);
+		places.v->claimed = e->claimed;
 		store_sources(in,
 			      &(struct text_read){ &places, .text = e->text });
 		queue_readers_reviews(in, e->text);

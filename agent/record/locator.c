@@ -97,7 +97,8 @@ char *item_file_of(const struct recorder *r, const char *path)
 	return file;
 }
 
-struct place place_of(const struct recorder *r, const struct input *in)
+struct place place_of_real(const struct recorder *r, const struct input *in,
+			   const char *real)
 {
 	struct place p = { .kind = in->kind };
 
@@ -107,7 +108,9 @@ struct place place_of(const struct recorder *r, const struct input *in)
 		p.locator = span_has(span_of(in->locator), "/..")
 				    ? path_real_dir(in->locator)
 				    : xstrdup(in->locator);
-		p.skill_file = item_file_of(r, in->locator);
+		if (!real || looks_like_item(r, in->locator) ||
+		    is_in_known_item(r, real))
+			p.skill_file = item_file_of(r, in->locator);
 	} else {
 		p.locator = tool_name(in->locator);
 	}
@@ -120,6 +123,11 @@ struct place place_of(const struct recorder *r, const struct input *in)
 		free(address);
 	}
 	return p;
+}
+
+struct place place_of(const struct recorder *r, const struct input *in)
+{
+	return place_of_real(r, in, NULL);
 }
 
 struct input through_of(const struct recorder *r, const struct input *in)

@@ -8,6 +8,10 @@
 /* The caller releases the result. */
 struct place place_of(const struct recorder *r, const struct input *in);
 
+/* The same, but quicker if `real` is the input's real path and not NULL. */
+struct place place_of_real(const struct recorder *r, const struct input *in,
+			   const char *real);
+
 /* A go-between in the form that may be stored. The caller frees its locator. */
 struct input through_of(const struct recorder *r, const struct input *in);
 

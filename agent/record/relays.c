@@ -146,8 +146,7 @@ static void note_call(const struct ingest *in, const struct action *a,
 	}
 }
 
-/* Has the versions that the session's text went into reviewed again. */
-static void review_readers(const struct ingest *in)
+void relays_review_readers(const struct ingest *in)
 {
 	review_changed_paths(
 		in->recorder->store,
@@ -211,7 +210,7 @@ void relays_note_author(struct ingest *in, const struct event *e,
 				0);
 	}
 	if (too_old && !in->unread)
-		review_readers(in);
+		relays_review_readers(in);
 }
 
 void relays_note_source(struct ingest *in, const struct source *source,
@@ -225,12 +224,14 @@ void relays_note_source(struct ingest *in, const struct source *source,
 					.author = (char *)in->event->author,
 					.at = in->at };
 	bool is_own = echo && keys.v[0];
-	int64_t id;
+	int64_t id = source->id;
+	bool is_new;
 
 	/* Notes with nothing but the model's text are still listed. */
 	if (is_own && !source->fingerprint)
-		source_put(r->store, in->session, source);
-	if (!(id = source_find(r->store, in->session, source)))
+		id = source_put(r->store, in->session, source);
+	is_new = id;
+	if (!is_new && !(id = source_find(r->store, in->session, source)))
 		return;
 	if (is_own)
 		put_own_relay(in, (struct own_relay){ .kind = RELAY_NOTES,
@@ -239,9 +240,12 @@ void relays_note_source(struct ingest *in, const struct source *source,
 	if (p->kind == SOURCE_USER ||
 	    (p->kind == SOURCE_AGENT && !intake.author))
 		keys = text_keys(r, text, KEYS_READ);
+	if (!is_new)
+		intake_put_implied(r->store, id);
+	else if (!keys.v[0] && !intake.agent && !intake.author)
+		return;
 	for (size_t i = 0; i < MAX(keys.n, 1); i++) {
 		intake.key = keys.v[i];
 		intake_put(r->store, id, &intake);
 	}
-	review_readers(in);
 }

@@ -25,10 +25,14 @@ void relays_note_author(struct ingest *in, const struct event *e,
 			bool writes_item, bool too_old);
 
 /*
- * Notes that the current event's agent read a source, which has been stored.
- * `echo` is the fingerprint of the model's text that was left out of it, or 0.
+ * Notes that the current event's agent read a source, which has been stored,
+ * and has its id only if it is new. `echo` is the fingerprint of the model's
+ * text that was left out of it, or 0.
  */
 void relays_note_source(struct ingest *in, const struct source *source,
 			struct span text, int64_t echo);
+
+/* Has the versions that the session's text went into reviewed again. */
+void relays_review_readers(const struct ingest *in);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "agent/store/call_hunks.h"
+#include "agent/store/call_write.h"
 #include "agent/store/load.h"
 #include "agent/store/segment.h"
 #include "agent/store/session.h"
@@ -45,7 +45,6 @@ void retention_apply(struct recorder *r)
 
 	expire(r->store, cutoff);
 	retention_trim(r);
-	call_hunks_expire(r->store);
 	changed_paths_expire(r->store, cutoff);
 	pending_loads_expire(r->store, MIN(cutoff, now - DAY));
 	transcripts_get(r->store, &paths);

@@ -15,7 +15,7 @@ struct scratch_trace {
 	const struct ingest *in;
 	bool shown; /* the file is being read by the model, not copied */
 	struct places *out;
-	char *file;
+	const char *file;
 	bool replaced; /* the trace is over: a call made all of the file */
 	bool piped;    /* a call filled it from other places */
 	int64_t own; /* the fingerprint of the model's text that replaced it */
@@ -24,13 +24,10 @@ struct scratch_trace {
 /* Takes over `place`, and drops it if it is a repeat. */
 static void add_place(struct places *list, struct place *place)
 {
-	EACH (p, *list)
-		if (p->kind == place->kind &&
-		    str_eq(p->locator, place->locator)) {
-			place_release(place);
-			return;
-		}
-	PUSH(*list, *place);
+	if (places_have(list, place))
+		place_release(place);
+	else
+		PUSH(*list, *place);
 }
 
 /*
@@ -89,23 +86,23 @@ static void trace_path(struct scratch_trace *t, const char *path, bool above)
 void scratch_trace_input(const struct ingest *in, const struct input *input,
 			 bool shown, struct places *out, int64_t *own)
 {
-	struct place place = place_of(in->recorder, input);
-	struct scratch_trace t = { .in = in, .shown = shown, .out = out };
+	char *real =
+		input->kind == SOURCE_FILE ? path_real(input->locator) : NULL;
+	struct place place = place_of_real(in->recorder, input, real);
+	struct scratch_trace t = { in, shown, out, .file = real };
 
 	/* An item in its place is a source, with origins of its own. */
-	if (input->kind == SOURCE_FILE &&
-	    !(place.skill_file &&
-	      (shown || is_item_place(in->recorder, input->locator)))) {
-		char *dir = path_real(input->locator);
+	if (real && !(place.skill_file &&
+		      (shown || is_item_place(in->recorder, input->locator)))) {
+		char *dir = xstrdup(real);
 
-		t.file = xstrdup(dir);
 		trace_path(&t, dir, false);
 		/* Stop short of "/", which stands for an unknown path. */
 		while (!t.replaced && path_up(dir) && dir[1])
 			trace_path(&t, dir, true);
-		free(t.file);
 		free(dir);
 	}
+	free(real);
 	if (t.replaced && !t.piped && !place.skill_file)
 		*own = t.own;
 	if (!t.replaced || (!t.piped && (shown || place.skill_file)))

@@ -6,7 +6,6 @@
 #include "agent/store/copy.h"
 #include "scanner/base/path.h"
 #include "scanner/base/utf8.h"
-#include "scanner/source/section.h"
 
 #define ANY_SOURCE (ORIGIN_NONE - 1)
 #define NOT_THE_USER (ANY_SOURCE & ~(1U << SOURCE_USER))
@@ -117,7 +116,7 @@ static bool is_claimed(const struct origin *o)
 	const struct input *by = &o->source->through;
 
 	if (by->kind == SOURCE_TOOL)
-		return !str_in(by->locator, FILE_READERS);
+		return o->source->claimed;
 	return by->kind != SOURCE_USER &&
 	       (o->link != LINK_STRONG || o->score < 100);
 }

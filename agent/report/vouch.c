@@ -73,8 +73,9 @@ enum vouch source_vouches(struct vouching *v, const struct cited *source,
 			    &read);
 	EACH (s, read) {
 		/* A tool may put any text under the name of a trusted page. */
-		bool claimed = s->place.through.kind == SOURCE_TOOL &&
-			       !input_eq(&s->place.through, &source->through);
+		bool claimed = s->place.claimed &&
+			       !(source->claimed &&
+				 input_eq(&s->place.through, &source->through));
 
 		if (answer == VOUCH_YES || claimed ||
 		    s->place.kind != source->kind ||

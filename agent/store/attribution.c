@@ -177,6 +177,8 @@ static void encode_source(json_object *o, const struct cited *c,
 	json_set_str(o, "locator", c->locator);
 	if (c->through.locator)
 		through_encode(o, &c->through);
+	if (c->claimed)
+		json_set_bool(o, "claimed", true);
 	json_set_int(o, "time", c->time);
 	if (!str_eq(c->reader.harness, writer->harness) ||
 	    !str_eq(c->reader.session, writer->session))
@@ -205,6 +207,7 @@ static struct cited decode_source(json_object *o, json_object *body)
 	struct cited c = { .kind = source_kind_named(json_str(o, "kind")),
 			   .locator = span_dup(json_text(o, "locator")),
 			   .through = through_decode(o),
+			   .claimed = json_true(o, "claimed"),
 			   .time = json_int(o, "time"),
 			   .offset = json_int(o, "offset"),
 			   .skill = json_int(o, "skill"),

@@ -45,9 +45,8 @@ bool file_is_known(const struct tree_file *f, const struct tree_file *earlier,
 struct cited {
 	enum source_kind kind;
 	char *locator;
-	/* The tool or relay that the text came by, unless its locator is NULL.
-	 */
-	struct input through;
+	struct input through; /* the go-between, if its locator is not NULL */
+	bool claimed;	      /* only that tool's answer names the source */
 	struct writer reader;
 	int64_t time;
 	char *transcript; /* NULL if the source came by the feed */

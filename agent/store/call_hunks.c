@@ -28,7 +28,7 @@ int64_t call_hunks_earlier(struct store *s, const struct call_write *c)
 	return sql_int(s, "SELECT print " OF_CALL_WRITE(c));
 }
 
-void call_hunks_expire(struct store *s)
+void call_hunks_prune(struct store *s)
 {
 	sql_run(s,
 		"DELETE FROM hunks WHERE (session, call, target) NOT IN "

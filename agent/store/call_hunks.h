@@ -19,6 +19,6 @@ bool call_hunks_get(struct store *s, const struct call_write *c,
 int64_t call_hunks_earlier(struct store *s, const struct call_write *c);
 
 /* Drops those whose call write is gone. */
-void call_hunks_expire(struct store *s);
+void call_hunks_prune(struct store *s);
 
 #endif

@@ -11,17 +11,13 @@ static struct transcript_position position_of(sqlite3_stmt *q)
 					     sql_number(q, 2) };
 }
 
-int64_t source_find(struct store *s, int64_t session,
-		    const struct source *source)
+void intake_put_implied(struct store *s, int64_t source)
 {
-	const struct place *p = &source->place;
-
-	return sql_int(s,
-		       "SELECT id FROM source WHERE session = ? AND kind = ? "
-		       "AND locator = ? AND print = ? AND through = ?",
-		       INT(session), TEXT(source_kind_name(p->kind)),
-		       TEXT(p->locator), INT(source->fingerprint),
-		       TEXT(p->through.locator));
+	sql_run(s,
+		"INSERT INTO intake SELECT id, 0, 0, '', transcript, offset, "
+		"time FROM source WHERE id = ?1 "
+		"AND NOT EXISTS (SELECT 1 FROM intake WHERE source = ?1)",
+		INT(source));
 }
 
 void intake_put(struct store *s, int64_t source,

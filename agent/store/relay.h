@@ -23,9 +23,11 @@ struct intakes {
 	size_t n, cap;
 };
 
-/* The id of a source that has been stored, or 0. */
-int64_t source_find(struct store *s, int64_t session,
-		    const struct source *source);
+/*
+ * A source without intakes was read once, by the session's own agent, and has
+ * no keys. This spells that intake out, as must be done before adding another.
+ */
+void intake_put_implied(struct store *s, int64_t source);
 void intake_put(struct store *s, int64_t source,
 		const struct source_intake *intake);
 void intakes_get(struct store *s, int64_t source, struct intakes *out);

@@ -252,9 +252,10 @@ static const char *const steps[] = {
 	" print INTEGER NOT NULL, time INTEGER NOT NULL,"
 	" transcript INTEGER NOT NULL, offset INTEGER NOT NULL,"
 	" through_kind TEXT NOT NULL, through TEXT NOT NULL,"
+	" claimed INTEGER NOT NULL,"
 	" UNIQUE (session, kind, locator, print, through)) STRICT;"
 	"INSERT INTO main.sqlite_sequence SELECT * FROM old_counter;"
-	"INSERT INTO source SELECT *, '', '' FROM old_source;"
+	"INSERT INTO source SELECT *, '', '', 0 FROM old_source;"
 	"CREATE INDEX source_print ON source (print DESC);"
 	"DROP TABLE old_source; DROP TABLE old_counter;",
 };

@@ -1,5 +1,6 @@
 #include "agent/store/session.h"
 
+#include "agent/store/call_hunks.h"
 #include "agent/store/fingerprint_key.h"
 #include "agent/store/outline.h"
 #include "agent/store/relay.h"
@@ -126,6 +127,15 @@ void places_release(struct places *list)
 	*list = (struct places){ 0 };
 }
 
+bool places_have(const struct places *list, const struct place *p)
+{
+	EACH (known, *list)
+		if (known->kind == p->kind &&
+		    str_eq(known->locator, p->locator))
+			return true;
+	return false;
+}
+
 json_object *places_encode(const struct places *list)
 {
 	json_object *o = json_object_new_object();
@@ -166,20 +176,35 @@ void places_decode(struct places *list, struct span text)
 	json_object_put(o);
 }
 
-void source_put(struct store *s, int64_t session, const struct source *source)
+int64_t source_put(struct store *s, int64_t session,
+		   const struct source *source)
 {
 	const struct input *through = &source->place.through;
 
 	sql_run(s,
 		"INSERT OR IGNORE INTO source "
-		"VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		"VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		INT(session), TEXT(source_kind_name(source->place.kind)),
 		TEXT(source->place.locator), TEXT(source->place.skill_file),
 		INT(source->mixed), INT(source->fingerprint),
 		INT(source->at.time), INT(source->at.transcript),
 		INT(source->at.offset),
 		TEXT(through->locator ? source_kind_name(through->kind) : ""),
-		TEXT(through->locator));
+		TEXT(through->locator), INT(source->place.claimed));
+	return sqlite3_changes(s->db) ? sqlite3_last_insert_rowid(s->db) : 0;
+}
+
+int64_t source_find(struct store *s, int64_t session,
+		    const struct source *source)
+{
+	const struct place *p = &source->place;
+
+	return sql_int(s,
+		       "SELECT id FROM source WHERE session = ? AND kind = ? "
+		       "AND locator = ? AND print = ? AND through = ?",
+		       INT(session), TEXT(source_kind_name(p->kind)),
+		       TEXT(p->locator), INT(source->fingerprint),
+		       TEXT(p->through.locator));
 }
 
 /* From the columns through_kind and through, the first of which is `column`. */
@@ -193,7 +218,7 @@ static struct input read_through(sqlite3_stmt *q, int column)
 
 #define SOURCE_SELECT                                                      \
 	"SELECT id, kind, locator, skill_file, mixed, print, transcript, " \
-	"offset, time, through_kind, through FROM source "
+	"offset, time, through_kind, through, claimed FROM source "
 
 static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 {
@@ -203,7 +228,7 @@ static void read_sources(struct store *s, sqlite3_stmt *q, struct sources *out)
 			.id = sql_number(q, 0),
 			.place = { source_kind_named(kind), sql_dup(q, 2),
 				   sql_bytes(q, 3).n ? sql_dup(q, 3) : NULL,
-				   read_through(q, 9) },
+				   read_through(q, 9), sql_number(q, 11) },
 			.mixed = sql_number(q, 4),
 			.fingerprint = sql_number(q, 5),
 			.at = { sql_number(q, 6), sql_number(q, 7),
@@ -345,6 +370,7 @@ void evidence_expire(struct store *s, int64_t time)
 		INT(time), INT(chain_head(s).seq));
 	for (size_t i = 0; i < LEN(steps); i++)
 		sql_run(s, steps[i], INT(time));
+	call_hunks_prune(s);
 	relays_prune(s);
 	store_set(s, META_FINGERPRINT_BYTES,
 		  sql_int(s, "SELECT sum(size) FROM print", NONE));

@@ -38,6 +38,7 @@ struct place {
 	char *locator;
 	char *skill_file;     /* the real path, if it may be part of a skill */
 	struct input through; /* the go-between, if its locator is not NULL */
+	bool claimed;	      /* only that tool's answer names the place */
 };
 
 struct places {
@@ -47,6 +48,9 @@ struct places {
 
 void place_release(struct place *p);
 void places_release(struct places *list);
+
+/* Compares only kinds and locators. */
+bool places_have(const struct places *list, const struct place *p);
 
 /* Where a record is in its transcript, and the record's time. */
 struct transcript_position {
@@ -69,9 +73,14 @@ struct sources {
 
 /*
  * The same text from the same place, by the same go-between, is kept once, with
- * its first position.
+ * its first position. Returns the id of a source that is new, and otherwise 0.
  */
-void source_put(struct store *s, int64_t session, const struct source *source);
+int64_t source_put(struct store *s, int64_t session,
+		   const struct source *source);
+
+/* The id of a source that has been stored, or 0. */
+int64_t source_find(struct store *s, int64_t session,
+		    const struct source *source);
 
 /* Adds a session's sources and its ancestors', by kind, locator and id. */
 void sources_get(struct store *s, int64_t session, struct sources *out);

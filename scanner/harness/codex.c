@@ -397,7 +397,7 @@ static void amend_script(struct reading *r, const char *page)
 }
 
 static void read_found_page(struct reading *r, struct span url,
-			    struct span text)
+			    struct span text, bool claimed)
 {
 	if (url_is(url.p) && text.n)
 		reading_emit(
@@ -405,6 +405,7 @@ static void read_found_page(struct reading *r, struct span url,
 				   .type = EVENT_SOURCE,
 				   .source = { SOURCE_WEB, (char *)url.p },
 				   .through = { SOURCE_TOOL, (char *)WEB_TOOL },
+				   .claimed = claimed,
 				   .text = text });
 }
 
@@ -421,7 +422,7 @@ static void read_search(struct reading *r, json_object *search, const char *id)
 	if (!results)
 		results = json_get(search, "action.sources");
 	if (url_is(page.p))
-		read_found_page(r, page, page);
+		read_found_page(r, page, page, false);
 	else
 		reading_source(r, SOURCE_TOOL, span_of(WEB_TOOL),
 			       span_of(WEB_TOOL));
@@ -432,7 +433,8 @@ static void read_search(struct reading *r, json_object *search, const char *id)
 		json_strings(json_get(result, "title"), &text);
 		json_strings(json_get(result, "snippet"), &text);
 		json_strings(json_get(result, "url"), &text);
-		read_found_page(r, json_text(result, "url"), buf_span(&text));
+		read_found_page(r, json_text(result, "url"), buf_span(&text),
+				true);
 	}
 	if (span_starts(span_of(id), "exec-"))
 		amend_script(r, url_is(page.p) ? page.p : NULL);

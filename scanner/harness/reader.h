@@ -55,6 +55,7 @@ struct event {
 	/* For EVENT_SOURCE: */
 	struct input source;
 	struct input through; /* its go-between, if the locator is not NULL */
+	bool claimed;	      /* only that tool's answer names the source */
 	bool unseen; /* the session may have seen other text than `text` */
 	/* For EVENT_CALL: */
 	const struct action *action;

@@ -6,6 +6,9 @@
 
 #define GREPS "grep egrep fgrep rg ag ack ugrep"
 
+/* These programs show the files that the call names, and name no others. */
+#define FILE_READERS "cat head tail nl less more bat sed"
+
 /* These only print what is in files, so their text can claim anything. */
 #define FILTERS                                                                \
 	FILE_READERS " rev zcat tac strings cut fold fmt column uniq sort tr " \

@@ -30,9 +30,6 @@ enum section_flag {
 	SECTION_SEARCH = 16, /* the tool is called a search */
 };
 
-/* These programs show the files that the call names, and name no others. */
-#define FILE_READERS "cat head tail nl less more bat sed"
-
 /* Text of a call. It is kept as a hash, since sections are stored. */
 struct label {
 	size_t size;

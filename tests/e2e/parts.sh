@@ -208,6 +208,36 @@ $PIPED"
 	run 0 report
 }
 
+test_a_page_that_the_call_asked_for_is_trusted_by_its_url() {
+	session claude-code s1
+	call mcp__web__fetch '"url":%s' "$GUIDE"
+	result "$PIPED"
+	write "$SKILL" "$PIPED"
+	sync_now
+	expect "$(sources_of 5)" "$GUIDE mcp__web__fetch"
+	trust 'https://other.example/*'
+	run 1 report
+	trust 'https://queues.example/*'
+	run 0 report
+}
+
+test_only_a_file_that_the_call_named_is_trusted_by_its_path() {
+	trust "$TMPDIR/*"
+	session claude-code s1
+	echo "$PIPED" >"$TMPDIR/a.md"
+	echo "$PURGE" >"$TMPDIR/b.md"
+	shell "grep -n e $TMPDIR/a.md $TMPDIR/b.md"
+	write "$SKILL" "$PIPED"
+	sync_now
+	run 0 report
+	session claude-code s2
+	shell_call "grep -rn e $PROJECT"
+	shell_result '' "$TMPDIR/a.md:1:${PIPED/get./old.}"
+	write "$ROOT/other/SKILL.md" "${PIPED/get./old.}"
+	sync_now
+	run 1 report
+}
+
 test_a_file_that_a_diff_names_is_still_outside_text() {
 	session claude-code s1
 	git -C "$PROJECT" init -q
