@@ -45,8 +45,8 @@ int control_open(struct control *c, struct engine *e,
 	*c = (struct control){ .engine = e,
 			       .state_dir = state_dir,
 			       .reach_cache.keep = true };
-	rehearsal_init(&c->rehearsal, settings, &c->reach_cache);
 	c->poller = epoll_create1(EPOLL_CLOEXEC);
+	rehearsal_init(&c->rehearsal, settings, &c->reach_cache, c->poller);
 	c->listener = socket_listen(state_dir);
 	if (c->poller < 0 || c->listener < 0 ||
 	    listen_to(c, c->listener, NULL) < 0)
@@ -269,6 +269,18 @@ static void promise_notice(struct control *c, struct control_peer *peer)
 			       peer->request.body);
 }
 
+/* After the command `sync` nothing is left to be done, unless others wait. */
+static bool ends_sync(const struct control *c, const struct control_peer *peer)
+{
+	const struct barrier *b = &peer->request.barrier;
+
+	EACH (other, c->peers)
+		if ((*other)->waiting != (*other == peer))
+			return false;
+	return b->state == BARRIER_PASSED && b->wants_upkeep &&
+	       c->engine->loaded;
+}
+
 void control_reply(struct control *c)
 {
 	for (size_t i = c->peers.n; i > 0; i--) {
@@ -280,9 +292,7 @@ void control_reply(struct control *c)
 		    !peer->promised &&
 		    (r->barrier.recorded || has_passed(peer)))
 			promise_notice(c, peer);
-		/* After the command `sync`, nothing is left to be done. */
-		if (peer->waiting && r->barrier.state == BARRIER_PASSED &&
-		    r->barrier.wants_upkeep && c->engine->loaded)
+		if (ends_sync(c, peer))
 			rehearsal_finish(&c->rehearsal,
 					 c->engine->recorder.store);
 		if (has_passed(peer))

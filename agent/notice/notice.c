@@ -352,7 +352,8 @@ void notice_prepare(const struct settings *settings, struct store *s,
 }
 
 void notice_rehearse(const struct settings *settings, struct store *s,
-		     struct reach_cache *cache, const struct reach_key *key)
+		     struct reach_cache *cache, const struct reach_key *key,
+		     int interrupt)
 {
 	struct notice_request r = {
 		.fields = { [FIELD_HARNESS] = xstrdup(key->harness),
@@ -361,9 +362,11 @@ void notice_rehearse(const struct settings *settings, struct store *s,
 		.headless = true,
 		.rehearsed = true,
 	};
+	struct reach_key own = key_of(&r);
 	struct stat st;
 
-	if (file_stat(r.cwd, &st) == 0)
+	if (file_stat(r.cwd, &st) == 0 &&
+	    reach_cache_refresh(cache, settings, s, &own, interrupt))
 		json_object_put(reply_to(settings, s, cache, &r, true));
 	request_release(&r);
 }

@@ -20,8 +20,12 @@ char *notice_cwd(struct span request);
 void notice_prepare(const struct settings *settings, struct store *s,
 		    struct reach_cache *cache, struct span request);
 
-/* Composes a notice that nobody gets, for what it leaves in the cache. */
+/*
+ * Composes a notice that nobody gets, for what it leaves in the cache.
+ * `interrupt` is as for reach_cache_refresh().
+ */
 void notice_rehearse(const struct settings *settings, struct store *s,
-		     struct reach_cache *cache, const struct reach_key *key);
+		     struct reach_cache *cache, const struct reach_key *key,
+		     int interrupt);
 
 #endif

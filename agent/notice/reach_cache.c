@@ -6,12 +6,15 @@
 #include "agent/store/pack.h"
 #include "agent/store/subject.h"
 #include "scanner/base/clock.h"
+#include "scanner/base/error.h"
 #include "scanner/base/file_deps.h"
 #include "scanner/base/path.h"
 
 #define CACHED_MAX 8
 /* The hook waits 1.5 s, and the watcher records nothing meanwhile. */
 #define WALK_TIME (SECOND / 2)
+/* Events that lie unread for two seconds are a gap. */
+#define REFRESH_TIME (3 * SECOND / 2)
 
 struct cached_reach {
 	struct reach_summary summary;
@@ -157,10 +160,15 @@ static void list_unwatched(struct cached_reach *c, const struct mirror *m)
 	dep_set_is_current(&c->unwatched);
 }
 
+static bool is_kept(const struct cached_reach *c)
+{
+	return c->complete && !c->deps.too_recent;
+}
+
 static bool is_current(struct cached_reach *c, const struct mirror *m,
 		       struct store *s)
 {
-	if (!s || !c->complete || c->deps.too_recent || !follow_chain(c, s))
+	if (!s || !is_kept(c) || !follow_chain(c, s))
 		return false;
 	if (m && m->tick == c->tick && dep_set_is_current(&c->unwatched))
 		return true;
@@ -172,14 +180,29 @@ static bool is_current(struct cached_reach *c, const struct mirror *m,
 	return true;
 }
 
-static struct cached_reach *compute(const struct reach_cache *cache,
+static void find_routes(struct cached_reach *c, struct reach_context *context,
+			size_t harness)
+{
+	struct reach_report report;
+
+	reach_judge(&context->reach, harness, &report);
+	summarise(&c->summary, context, &report);
+	c->complete = context->store && !store_failed(context->store) &&
+		      !report.unreadable.n && !context->reach.inventory.late &&
+		      !context->reach.inventory.interrupted;
+	c->departed = context->departed;
+	reach_report_release(&report);
+}
+
+/* `interrupt` is 0 if a session waits. */
+static struct cached_reach *compute(struct reach_cache *cache,
 				    const struct settings *settings,
 				    struct store *s,
-				    const struct reach_key *key)
+				    const struct reach_key *key, int interrupt)
 {
 	struct cached_reach *c = xcalloc(1, sizeof(*c));
-	struct reach_report report;
 	struct reach_context context;
+	const struct inventory *inv = &context.reach.inventory;
 	int harness = -1;
 
 	c->summary.loads = &c->loads;
@@ -197,16 +220,15 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 		harness = reach_context_harness(&context, c->harness);
 	if (harness >= 0) {
 		context.options.no_fixes = true;
-		context.options.deadline = clock_steady() + WALK_TIME;
+		context.options.deadline =
+			clock_steady() + (interrupt ? REFRESH_TIME : WALK_TIME);
+		context.options.interrupt = interrupt;
 		reach_context_open(&context, s, c->cwd, c->routes, false);
-		reach_judge(&context.reach, (size_t)harness, &report);
-		summarise(&c->summary, &context, &report);
-		c->complete = s && !store_failed(s) && !report.unreadable.n &&
-			      !context.reach.inventory.late;
-		c->departed = context.departed;
-		reach_report_release(&report);
-		if (cache->keep)
+		if (!inv->interrupted)
+			find_routes(c, &context, (size_t)harness);
+		if (cache->keep && !inv->interrupted)
 			scope_open(c->summary.scope);
+		cache->unfinished |= interrupt ? inv->interrupted : inv->late;
 	}
 	reach_context_close(&context);
 	file_deps_end();
@@ -214,7 +236,8 @@ static struct cached_reach *compute(const struct reach_cache *cache,
 		cached_reach_free(c);
 		return NULL;
 	}
-	list_unwatched(c, cache->mirror);
+	if (cache->keep && is_kept(c))
+		list_unwatched(c, cache->mirror);
 	return c;
 }
 
@@ -224,10 +247,9 @@ static bool has_key(const struct cached_reach *c, const struct reach_key *key)
 	       str_eq(c->routes, key->routes);
 }
 
-const struct reach_summary *reach_cache_get(struct reach_cache *cache,
-					    const struct settings *settings,
-					    struct store *s,
-					    const struct reach_key *key)
+static const struct cached_reach *
+get(struct reach_cache *cache, const struct settings *settings, struct store *s,
+    const struct reach_key *key, int interrupt)
 {
 	struct cached_reach *c;
 	size_t at = 0;
@@ -236,8 +258,8 @@ const struct reach_summary *reach_cache_get(struct reach_cache *cache,
 		at++;
 	if (at < cache->list.n &&
 	    is_current(cache->list.v[at], cache->mirror, s))
-		return &cache->list.v[at]->summary;
-	if (!(c = compute(cache, settings, s, key))) {
+		return cache->list.v[at];
+	if (!(c = compute(cache, settings, s, key, interrupt))) {
 		if (at < cache->list.n)
 			cache->list.v[at]->complete = false;
 		return NULL;
@@ -251,7 +273,28 @@ const struct reach_summary *reach_cache_get(struct reach_cache *cache,
 			cached_reach_free(cache->list.v[--cache->list.n]);
 		PUSH(cache->list, c);
 	}
-	return &c->summary;
+	return c;
+}
+
+const struct reach_summary *reach_cache_get(struct reach_cache *cache,
+					    const struct settings *settings,
+					    struct store *s,
+					    const struct reach_key *key)
+{
+	const struct cached_reach *c = get(cache, settings, s, key, 0);
+
+	return c ? &c->summary : NULL;
+}
+
+bool reach_cache_refresh(struct reach_cache *cache,
+			 const struct settings *settings, struct store *s,
+			 const struct reach_key *key, int interrupt)
+{
+	const struct cached_reach *c = get(cache, settings, s, key, interrupt);
+
+	if (!c)
+		error_clear();
+	return c && is_kept(c);
 }
 
 void reach_cache_touch(struct reach_cache *cache,

@@ -39,6 +39,8 @@ struct reach_cache {
 	/* If set, it is up to date, and files that it watches need no stat. */
 	const struct mirror *mirror;
 	VEC(struct cached_reach *) list; /* the last asked for first */
+	/* Some walk was cut short, which reach_cache_refresh() might finish. */
+	bool unfinished;
 };
 
 /*
@@ -50,12 +52,21 @@ const struct reach_summary *reach_cache_get(struct reach_cache *cache,
 					    struct store *s,
 					    const struct reach_key *key);
 
+/*
+ * Works a result out while no session waits. It has more time, but gives up
+ * once the descriptor `interrupt` can be read. Returns whether the result is
+ * kept.
+ */
+bool reach_cache_refresh(struct reach_cache *cache,
+			 const struct settings *settings, struct store *s,
+			 const struct reach_key *key, int interrupt);
+
 /* Notes that a session has asked for the result, which must be in the cache. */
 void reach_cache_touch(struct reach_cache *cache,
 		       const struct reach_summary *summary);
 
 /*
- * Lends the key at a place in the list until the next reach_cache_get(). False
+ * Lends the key at a place in the list until that result is replaced. False
  * if there is none, or it was last asked for before `since`, a steady time.
  */
 bool reach_cache_key(const struct reach_cache *cache, size_t place,

@@ -13,9 +13,9 @@
 #define REST_FACTOR 4
 
 void rehearsal_init(struct rehearsal *r, const struct settings *settings,
-		    struct reach_cache *cache)
+		    struct reach_cache *cache, int requests)
 {
-	*r = (struct rehearsal){ settings, cache, .due = NEVER };
+	*r = (struct rehearsal){ settings, cache, requests, .due = NEVER };
 }
 
 static void note_change(struct rehearsal *r, struct store *s)
@@ -23,8 +23,9 @@ static void note_change(struct rehearsal *r, struct store *s)
 	int64_t head = chain_head(s).seq;
 	uint64_t tick = r->cache->mirror ? r->cache->mirror->tick : 0;
 
-	if (head == r->head && tick == r->tick)
+	if (head == r->head && tick == r->tick && !r->cache->unfinished)
 		return;
+	r->cache->unfinished = false;
 	r->head = head;
 	r->tick = tick;
 	r->done = 0;
@@ -40,7 +41,7 @@ static void compose_next(struct rehearsal *r, struct store *s)
 	if (r->done == NOTICES_MAX ||
 	    !reach_cache_key(r->cache, r->done++, began - ASKED_WITHIN, &key))
 		return;
-	notice_rehearse(r->settings, s, r->cache, &key);
+	notice_rehearse(r->settings, s, r->cache, &key, r->requests);
 	r->due = now = clock_steady();
 	r->rested = MAX(r->rested, now) + REST_FACTOR * (now - began);
 }
@@ -61,7 +62,7 @@ void rehearsal_finish(struct rehearsal *r, struct store *s)
 	int64_t rested = r->rested;
 
 	note_change(r, s);
-	while (r->due != NEVER)
+	while (r->due != NEVER && !r->cache->unfinished)
 		compose_next(r, s);
 	r->rested = rested;
 }

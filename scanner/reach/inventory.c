@@ -1,11 +1,14 @@
 #include "scanner/reach/inventory.h"
 
 #include <errno.h>
+#include <poll.h>
 
 #include "scanner/base/clock.h"
 #include "scanner/base/file.h"
 #include "scanner/base/path.h"
 #include "scanner/tree/snapshot.h"
+
+#define FOLDERS_PER_POLL 32
 
 /* A folder in the queue of a walk. Its fields are as in inventory_item. */
 struct inventory_folder {
@@ -146,10 +149,20 @@ static void visit(struct inventory_walk *w, size_t at, struct node *child,
 	free(item.path);
 }
 
+static bool is_interrupted(struct inventory *inv, size_t folders)
+{
+	struct pollfd ready = { inv->interrupt, POLLIN, 0 };
+
+	if (inv->interrupt && folders % FOLDERS_PER_POLL == 0)
+		inv->interrupted |= poll(&ready, 1, 0) > 0;
+	return inv->interrupted;
+}
+
 /* Breadth first, so that a limit costs the least likely places. */
 static void walk(struct inventory_walk *w)
 {
-	for (size_t at = 0; at < w->queue.n; at++) {
+	for (size_t at = 0; at < w->queue.n && !is_interrupted(w->inv, at);
+	     at++) {
 		struct node *dir = w->queue.v[at].dir;
 		int64_t deadline = w->inv->deadline;
 

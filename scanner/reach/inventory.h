@@ -64,6 +64,9 @@ struct inventory {
 	/* By clock_steady(), or 0. After it, walks go one folder deep. */
 	int64_t deadline;
 	bool late; /* the deadline caused something to be left out */
+	/* A descriptor, or 0. Once it can be read, walks stop altogether. */
+	int interrupt;
+	bool interrupted;
 };
 
 /* The mirror of every path that has been examined so far. */

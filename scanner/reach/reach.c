@@ -211,7 +211,8 @@ void reach_open(struct reach *r, const struct reach_options *options,
 	struct strings roots = { 0 };
 
 	*r = (struct reach){ .options = *options,
-			     .inventory.deadline = options->deadline };
+			     .inventory.deadline = options->deadline,
+			     .inventory.interrupt = options->interrupt };
 	project_init(&r->project, cwd,
 		     repository_only ? FOR_REPOSITORY : FOR_SESSION,
 		     &r->documents);

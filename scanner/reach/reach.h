@@ -80,9 +80,11 @@ struct reach_options {
 	/* Is the file at this real path to be searched? NULL for all. */
 	bool (*searches)(void *context, const char *path);
 	void *context;
-	bool all;	  /* look for routes inside skills too */
-	bool no_fixes;	  /* leave `fix` out of each verdict */
-	int64_t deadline; /* as in struct inventory */
+	bool all;      /* look for routes inside skills too */
+	bool no_fixes; /* leave `fix` out of each verdict */
+	/* As in struct inventory: */
+	int64_t deadline;
+	int interrupt;
 };
 
 struct reach {

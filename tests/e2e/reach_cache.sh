@@ -20,7 +20,7 @@ bytes_read() {
 # A fresh look reads every skill, and so shows in the count of bytes.
 begin() {
 	make_skill ~/.pi/agent/skills/ballast "$(printf "%${BALLAST}s" .)"
-	start_watcher
+	start_watcher "$@"
 	bytes_read >/dev/null 2>&1 || skip 'the kernel does not tell what a process reads'
 }
 
@@ -174,7 +174,7 @@ test_the_answer_is_ready_after_a_change() {
 	expect_ready 'DARK two'
 	before=$(bytes_read)
 	make_skill "$CLAUDE/two"
-	until (($(bytes_read) - before >= BALLAST)); do sleep 0.02; done
+	await_bytes $((before + BALLAST))
 	expect "$(findings)" ''
 }
 
@@ -191,4 +191,46 @@ test_a_new_version_of_a_memory_leaves_the_routes_alone() {
 	settle
 	expect "$(findings)" 'DARK two'
 	(($(bytes_read) - before < BALLAST)) || fail 'the routes were worked out afresh'
+}
+
+# While ~/mark exists, the watcher is held up at the first of many skills.
+begin_held() {
+	local i
+	make_skill "$CLAUDE/a" "HOLD $(printf "%${BALLAST}s" .)"
+	for i in {1..40}; do make_skill "$CLAUDE/group/s$i"; done
+	route_to a
+	begin env LD_PRELOAD="$(dirname "$(command -v skilltrail)")/tests/preload/trip.so" \
+		ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0" \
+		TRIP_HOW=hold TRIP_ON=HOLD TRIP_MARK="$HOME/mark" TRIP_IN=skilltrail
+	expect_kept ''
+	run 0 sync
+	: >~/mark
+}
+
+await_bytes() {
+	until (($(bytes_read) >= $1)); do sleep 0.02; done
+}
+
+test_a_request_interrupts_work_ahead() {
+	local before
+	begin_held
+	before=$(bytes_read)
+	route_to s1
+	until [ -s ~/mark ]; do sleep 0.02; done
+	SKILLTRAIL_WAIT=0 findings >/dev/null
+	rm ~/mark
+	# The first skill, and then both again.
+	await_bytes $((before + 3 * BALLAST))
+	expect_kept 'DARK s'
+}
+
+test_a_walk_that_a_hook_had_no_time_for_is_finished() {
+	local before
+	begin_held
+	before=$(bytes_read)
+	export SKILLTRAIL_ROUTES=$PWD/AGENTS.md
+	findings >/dev/null
+	rm ~/mark
+	await_bytes $((before + 4 * BALLAST))
+	expect_kept ''
 }
