@@ -50,12 +50,19 @@ void learner_release(struct learner *l)
 /* The project for which the path is an obeyed file, the outermost; or NULL. */
 static char *project_of_file(const struct learner *l, const char *path)
 {
-	for (const char *at = path; (at = strchr(at + 1, '/'));)
-		EACH (pattern, l->file_signs)
+	const char *name = path_base(path), *end = name;
+
+	EACH (pattern, l->file_signs) {
+		if (!pattern_fits(path_base(*pattern), name))
+			continue;
+		for (const char *at = path;
+		     (at = strchr(at + 1, '/')) && at < end;)
 			if (pattern_fits(*pattern, at + 1))
-				return span_dup((struct span){
-					path, (size_t)(at - path) });
-	return NULL;
+				end = at;
+	}
+	return end < name
+		       ? span_dup((struct span){ path, (size_t)(end - path) })
+		       : NULL;
 }
 
 /*
