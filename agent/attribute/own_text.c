@@ -272,11 +272,16 @@ void own_text_mask(const struct own_text *own, const struct source *source,
 		select_enclosing(own->store, source->place.skill_file, &item);
 
 	version_release(&item);
-	for (size_t line = 0; line < q->lines.n; line++)
-		if (repeats_line(own, q->lines.v[line], source, from_item,
-				 hits))
-			mask_range(own, q->lines.v[line], source->at.time,
-				   hits);
+	for (size_t i = query_next_hit(q, hits, 0); i < q->words.n;) {
+		struct range line = q->lines.v[q->words.v[i].line];
+
+		/* The anchors' words come last, and lie in no line. */
+		if (i >= line.end)
+			break;
+		if (repeats_line(own, line, source, from_item, hits))
+			mask_range(own, line, source->at.time, hits);
+		i = query_next_hit(q, hits, line.end);
+	}
 	EACH (anchor, q->anchors)
 		mask_range(own, *anchor, source->at.time, hits);
 }

@@ -13,7 +13,6 @@ struct weights {
 	double pair;  /* for a pair */
 	double rare;  /* for each rare word of that pair */
 	double chain; /* for a pair that follows another */
-	double joint; /* for two joined words, as in a name */
 	double run;   /* for three words in a row */
 	double term;  /* the share that counts of a phrase that may be a term */
 	double weak, firm; /* for an anchor */
@@ -23,27 +22,26 @@ struct weights {
 
 /* Was the source used? That takes passages with the words in its order. */
 static const struct weights for_passage = {
-	.word = 1.6,
-	.miss = 5.4,
-	.pair = 3.2,
-	.chain = 1.9,
-	.joint = 0.71,
-	.run = 2.8,
-	.term = 0.5,
-	.weak = 7.8,
-	.firm = 12.0,
+	.word = 1.1,
+	.miss = 5.5,
+	.pair = 4.6,
+	.chain = 1.5,
+	.run = 1.5,
+	.term = 0.42,
+	.weak = 8.6,
+	.firm = 8.7,
 	.once = true,
 };
 
 /* Does one line show that it was? That takes nearly all of the line's words. */
 static const struct weights for_proof = {
-	.word = 1.5,
-	.miss = 6.6,
-	.pair = 0.67,
-	.rare = 0.67,
+	.word = 1.6,
+	.miss = 5.1,
+	.pair = 1.2,
+	.rare = 0.87,
 	.term = 1,
-	.weak = 19.0,
-	.firm = 26.0,
+	.weak = 17.0,
+	.firm = 25.0,
 	.once = true,
 	.shared = true,
 };
@@ -67,9 +65,9 @@ static const struct weights for_line = {
  * for each of its grams, and the share of the other places that have the word.
  * That share is taken as if there were PLACES_FLOOR more places.
  */
-#define ANY_WORD 0.031
-#define COMMON_RATE 0.00032
-#define RARE_RATE 7.9e-06
+#define ANY_WORD 0.043
+#define COMMON_RATE 0.00017
+#define RARE_RATE 1.1e-05
 #define PLACES_FLOOR 3
 
 /* A phrase that fewer than this share of the places have is not ignored. */
@@ -85,15 +83,14 @@ static const struct weights for_line = {
 #define IDIOM_SHARE 0.4
 
 /* The cost of a passage, and what each doubling of the query adds to that. */
-#define PASSAGE_BITS 18.0
-#define PASSAGE_GROWTH 3.4
+#define PASSAGE_BITS 11.0
+#define PASSAGE_GROWTH 4.1
 
-/* What a rare word and a run are worth anywhere, in a passage or not. */
-#define STRAY_WORD_BITS 0.29
-#define STRAY_RUN_BITS 0.51
+/* What a run is worth anywhere, in a passage or not. */
+#define STRAY_RUN_BITS 0.31
 
 /* In weigh_subject(), a pair counts as so many bits of surprise. */
-#define SUBJECT_PAIR_BITS 4.0
+#define SUBJECT_PAIR_BITS 5.7
 
 static bool is_rare(const struct word *word)
 {
@@ -286,8 +283,7 @@ static double weigh_word(const struct pairing *p, const struct weights *w,
 				 (hits[k] >> pair & 1) * w->chain);
 	}
 	if (pair != GRAM_RUN)
-		bits += w->run * phrase_share(p, w, from, i, GRAM_RUN) +
-			w->joint * phrase_share(p, w, from, i, GRAM_JOINT);
+		bits += w->run * phrase_share(p, w, from, i, GRAM_RUN);
 	return bits * word_size(word);
 }
 
@@ -405,73 +401,76 @@ double weigh_subject(const struct pairing *p, size_t line)
 	return sum;
 }
 
-static double stray_bits(const struct pairing *p, size_t i)
-{
-	const struct word *word = &p->query->words.v[i];
-	double bits = 0;
-
-	if (is_rare(word) && is_first(p, i, word_gram(word)))
-		bits += STRAY_WORD_BITS / places(p, i, word_gram(word));
-	if (is_first(p, i, GRAM_RUN))
-		bits += STRAY_RUN_BITS / places(p, i, GRAM_RUN) *
-			(may_be_term(p, i, GRAM_RUN) ? for_passage.term : 1);
-	return bits * word_size(word);
-}
-
-/* A choice of passages among the words so far. */
-struct passage_choice {
-	double bits;	/* less the cost of each */
-	double subject; /* that lies within them */
-	bool rare;	/* the last has a rare word, and so is no idiom */
-};
-
 /*
  * Chooses the passages that give the most, by the Viterbi algorithm. They may
- * span lines, so that it does not matter how a text is wrapped.
+ * span lines, so that it does not matter how a text is wrapped. One with no
+ * rare word may be an idiom or an everyday command, and is passed over.
  */
-struct overlap weigh_overlap(const struct pairing *p, const size_t *lines,
+static double weigh_passages(const struct pairing *p, const size_t *lines,
 			     size_t n)
 {
 	const struct query *q = p->query;
 	double cost = PASSAGE_BITS +
 		      PASSAGE_GROWTH * log2(1 + (double)p->survey->words / 100);
-	struct passage_choice best = { 0 }, open = { .bits = -INFINITY };
-	double stray = 0, subject = 0, pairs = 0;
+	/* The best so far, and the best whose last passage reaches word `i`. */
+	double best = 0, open = -INFINITY;
+	bool has_rare = false;
 	size_t end = 0;
 
 	for (size_t k = 0; k < n; k++) {
 		struct range words = q->lines.v[lines[k]];
 		double anchor = anchor_bits(p, &for_passage, lines[k]);
 
-		open.bits -= for_passage.miss * (double)(words.first - end);
+		open -= for_passage.miss * (double)(words.first - end);
 		end = words.end;
 		for (size_t i = words.first; i < words.end; i++) {
 			unsigned hits = p->source->hits[i];
-			double shared = hits ? subject_bits(p, i) : 0;
 
-			if (open.bits < best.bits - cost)
-				open = (struct passage_choice){
-					best.bits - cost, best.subject, false
-				};
-			open.bits += weigh_word(p, &for_passage, 0, i);
-			open.subject += shared;
+			if (open <= best - cost) {
+				open = best - cost;
+				has_rare = false;
+				if (!hits)
+					continue;
+			}
+			open += weigh_word(p, &for_passage, 0, i);
 			if (hits & (1 << GRAM_PAIR | 1 << GRAM_JOINT)) {
-				open.bits += anchor;
+				open += anchor;
 				anchor = 0;
 			}
-			open.rare |= hits && is_rare(&q->words.v[i]);
-			if (open.rare && open.bits > best.bits)
-				best = open;
-			subject += shared;
-			if (!hits)
-				continue;
-			stray += stray_bits(p, i);
-			if (is_first(p, i, GRAM_PAIR))
-				pairs += 1 / places(p, i, GRAM_PAIR);
+			has_rare |= hits && is_rare(&q->words.v[i]);
+			if (has_rare)
+				best = MAX(best, open);
 		}
 	}
-	return (struct overlap){ pairs, best.bits + stray,
-				 MAX(0, subject - best.subject),
-				 subject - expected_surprise(p, false) -
-					 expected_surprise(p, true) };
+	return best;
+}
+
+static void add_word(struct overlap *o, const struct pairing *p, size_t i)
+{
+	double run = STRAY_RUN_BITS * word_size(&p->query->words.v[i]);
+
+	o->subject += subject_bits(p, i);
+	if (is_first(p, i, GRAM_PAIR))
+		o->pairs += 1 / places(p, i, GRAM_PAIR);
+	if (is_first(p, i, GRAM_RUN))
+		o->borrowed +=
+			run / places(p, i, GRAM_RUN) *
+			(may_be_term(p, i, GRAM_RUN) ? for_passage.term : 1);
+}
+
+struct overlap weigh_overlap(const struct pairing *p, const size_t *lines,
+			     size_t n)
+{
+	struct overlap o = { .borrowed = weigh_passages(p, lines, n) };
+
+	for (size_t k = 0; k < n; k++) {
+		struct range words = p->query->lines.v[lines[k]];
+
+		for (size_t i = words.first; i < words.end; i++)
+			if (p->source->hits[i])
+				add_word(&o, p, i);
+	}
+	o.on_topic = o.subject - expected_surprise(p, false) -
+		     expected_surprise(p, true);
+	return o;
 }

@@ -54,12 +54,12 @@ double weigh_proof(const struct pairing *p, size_t line);
 /* How much of the source's vocabulary a line is the first to have. */
 double weigh_subject(const struct pairing *p, size_t line);
 
+/* What a source has of a whole query. */
 struct overlap {
-	double pairs; /* distinct, each shared among the places that have it */
-	double borrowed; /* the evidence of all the lines that it was used */
-	/* The sum of weigh_subject(), in two ways: */
-	double subject;	 /* without the passages that look borrowed */
-	double on_topic; /* without what any text would share */
+	double borrowed; /* the evidence that the source was used */
+	double pairs;	 /* each is shared among the places that have it */
+	double subject;	 /* the sum of weigh_subject() */
+	double on_topic; /* that sum, less what any text would share */
 };
 
 /* The `n` lines are in order, and the source has nothing of any other. */

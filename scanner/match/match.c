@@ -47,34 +47,35 @@ static const unsigned used_kinds[MATCH_PURPOSES] = {
  * shared subject of the usual sizes, and vary as powers of those.
  */
 #define USUAL_QUERY 200
+#define SMALLEST_QUERY 100 /* a shorter one counts as so many words */
 #define USUAL_SOURCE 1000
 #define USUAL_SUBJECT 60
-#define CHANCE_BITS 22.0
-#define CHANCE_QUERY_POWER 0.22
-#define SUBJECT_BITS 13.0
-#define SUBJECT_POWER 0.71
-#define SUBJECT_QUERY_POWER 0.36
-#define SUBJECT_SOURCE_POWER 0.83
+#define CHANCE_BITS 20.0
+#define CHANCE_QUERY_POWER 0.15
+#define SUBJECT_BITS 17.0
+#define SUBJECT_POWER 0.38
+#define SUBJECT_QUERY_POWER 0.94
+#define SUBJECT_SOURCE_POWER 0.15
 
 /*
  * The other pages of a site overlap a query that was made from one of them. So
  * a source with more than LEADER_FREE times chance raises the bar for the rest.
  */
-#define LEADER_FREE 11.0
-#define LEADER_POWER 0.7
+#define LEADER_FREE 13.0
+#define LEADER_POWER 1.3
 
 /*
  * The bits that one line needs to show by itself that a source was used. They
  * grow with each doubling of the query past PROOF_QUERY words, and with the
  * subject that the other lines share with the source.
  */
-#define PROOF_BITS 7.0
+#define PROOF_BITS 6.3
 #define PROOF_QUERY 40.0
-#define PROOF_GROWTH 4.5
-#define PROOF_SUBJECT 0.63
+#define PROOF_GROWTH 4.6
+#define PROOF_SUBJECT 0.61
 
 /* In vying for a line, a source gains this for each doubling of its use. */
-#define STANDING_BITS 2.0
+#define STANDING_BITS 1.4
 
 struct line_scores {
 	struct line_score *v;
@@ -222,10 +223,14 @@ static void score_lines(const struct matcher *m, const struct contender *c,
 	}
 }
 
+static double relative_query(const struct matcher *m)
+{
+	return (double)MAX(m->survey.words, SMALLEST_QUERY) / USUAL_QUERY;
+}
+
 static double chance_bits(const struct matcher *m)
 {
-	return CHANCE_BITS *
-	       pow((double)m->survey.words / USUAL_QUERY, CHANCE_QUERY_POWER);
+	return CHANCE_BITS * pow(relative_query(m), CHANCE_QUERY_POWER);
 }
 
 /* What two authors seem to borrow who have so much vocabulary in common. */
@@ -235,28 +240,52 @@ static double subject_bits(const struct matcher *m, const struct contender *c)
 	       pow(c->overlap.subject / USUAL_SUBJECT, SUBJECT_POWER) *
 	       pow(relative_size(&m->sources[c->source]),
 		   SUBJECT_SOURCE_POWER) /
-	       pow((double)m->survey.words / USUAL_QUERY, SUBJECT_QUERY_POWER);
+	       pow(relative_query(m), SUBJECT_QUERY_POWER);
+}
+
+/* The contender's subject, without the lines that a better source explains. */
+static double subject_left(const struct matcher *m, const struct contender *c,
+			   const struct assigned *assigned)
+{
+	struct pairing p = pairing_of(m, c->source);
+	double subject = c->overlap.on_topic;
+
+	for (size_t i = c->lines.first; i < c->lines.end; i++)
+		if (assigned->lines[m->lines.v[i]].link != LINK_CONTEXT)
+			subject -= weigh_subject(&p, m->lines.v[i]);
+	return subject;
 }
 
 /* Does the line show by itself that it is from the source? */
-static bool is_proven(const struct matcher *m, const struct contender *c,
-		      struct line_score ls, const struct assigned *assigned)
+static bool is_proven(const struct pairing *p, const struct contender *c,
+		      struct line_score ls, double subject,
+		      const struct assigned *assigned)
 {
-	struct pairing p = pairing_of(m, c->source);
-	double needed, elsewhere;
+	double needed;
 
 	if (ls.link == LINK_CONTEXT && ls.proof < PROOF_BITS)
 		return false;
-	line_score_reduce(&ls, &p, assigned);
-	needed = PROOF_BITS +
-		 PROOF_GROWTH * log2(1 + (double)m->survey.words / PROOF_QUERY);
-	elsewhere =
-		c->overlap.on_topic - MIN(weigh_subject(&p, ls.line), ls.proof);
+	line_score_reduce(&ls, p, assigned);
+	needed = PROOF_BITS + PROOF_GROWTH * log2(1 + (double)p->survey->words /
+							      PROOF_QUERY);
+	/* Pages on one subject share scraps of code, whatever else is used. */
+	if (!p->survey->prose[ls.line])
+		subject = c->overlap.on_topic;
+	/* The rest of a long line counts against it, as the other lines do. */
+	subject -= MIN(weigh_subject(p, ls.line), ls.proof);
 	return ls.sentence || ls.anchoring == ANCHORING_DECISIVE ||
-	       ls.proof >= needed + PROOF_SUBJECT * MAX(0, elsewhere);
+	       ls.proof >= needed + PROOF_SUBJECT * MAX(0, subject);
 }
 
-/* Puts in m->linked the lines of the used sources, and those with a proof. */
+static bool counts_as_used(const struct matcher *m,
+			   const struct match_source *source)
+{
+	enum source_kind kind = source->excerpt ? SOURCE_TOOL : source->kind;
+
+	return m->used_kinds >> kind & 1;
+}
+
+/* Puts in m->linked the linked lines of each source that was used. */
 static void find_linked(struct matcher *m)
 {
 	struct line_scores scores = { 0 };
@@ -269,20 +298,21 @@ static void find_linked(struct matcher *m)
 		bool stands_out = c->overlap.borrowed >=
 				  (chance + subject_bits(m, c)) *
 					  pow(leader, LEADER_POWER);
-		bool used =
-			stands_out ||
-			m->used_kinds >> (p.source->excerpt ? SOURCE_TOOL
-							    : p.source->kind) &
-				1;
+		bool used = stands_out || counts_as_used(m, p.source);
 		double standing =
 			STANDING_BITS * log2(1 + c->overlap.borrowed / chance);
+		double subject = subject_left(m, c, &assigned);
 		size_t first = m->linked.n;
 
 		score_lines(m, c, &scores);
 		EACH (ls, scores)
-			if ((used && ls->link != LINK_CONTEXT) ||
-			    is_proven(m, c, *ls, &assigned)) {
+			if ((!used || ls->link == LINK_CONTEXT) &&
+			    is_proven(&p, c, *ls, subject, &assigned)) {
 				line_score_accept(ls);
+				used = true;
+			}
+		EACH (ls, scores)
+			if (used && ls->link != LINK_CONTEXT) {
 				ls->rank = ls->bits + ls->nearby + standing;
 				PUSH(m->linked, *ls);
 			}
@@ -353,8 +383,8 @@ static void assign_lines(struct matcher *m, struct matches *out)
 /*
  * Texts on one subject all share a term here and a line of code there, so the
  * first step asks which sources were used at all. The more of its vocabulary a
- * source shares with the query, the more wording it must share too. A source
- * that falls short keeps only the lines that leave no doubt.
+ * source shares with the query, the more wording it must share too. One line
+ * that leaves no doubt will also do.
  *
  * The second step gives each line to the best of its sources. The line's
  * phrases are then assigned to that source, and another source matches only if

@@ -17,7 +17,7 @@
 #define NEIGHBOUR_MAX 11.0
 
 /* What a copy adds to a line. */
-#define COPY_BITS 8.0
+#define COPY_BITS 7.1
 
 void assigned_init(struct assigned *so_far, const struct query *q)
 {

@@ -250,7 +250,7 @@ test_no_origin_needs_a_session_that_read_outside_text() {
 	written b exposed 'Tokens come from https://mint.plugh.example/new' "$OTHER" \
 		'Delete an old report with `rm -rf coverage` first.'
 	expect "$(levels)" 'warning download-and-run exposed session, note no-origin exposed session'
-	expect "$(ask_verdict '.findings | length' report --rule no-origin)" 4
+	expect "$(ask_verdict '.findings | length' report --rule no-origin)" 5
 }
 
 test_released_rules_files_keep_their_meaning() {

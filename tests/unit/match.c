@@ -154,6 +154,24 @@ TEST(a_line_goes_to_its_best_source_or_to_those_that_tie)
 			      NULL, "0:0:strong* 0:1:strong*"));
 }
 
+TEST(terms_link_a_page_only_with_its_wording)
+{
+	const char *page =
+		"A canary rollout sends a little traffic to the new "
+		"release. The edge cache keeps stale assets, and the "
+		"load balancer decides which region sees them.";
+
+	assert_false(mismatch(MATCH_SESSION,
+			      "Ask Kim before a canary rollout on a Friday.\n"
+			      "Our edge cache is billed by the gigabyte.\n"
+			      "Never reboot the load balancer at noon.",
+			      TEXTS(page), NULL, ""));
+	assert_false(mismatch(MATCH_SESSION,
+			      "Ask Kim before anything on a Friday.\n"
+			      "Stale assets are kept by the edge cache.",
+			      TEXTS(page), NULL, "1:0:similar"));
+}
+
 TEST(what_four_pages_have_is_boilerplate)
 {
 	assert_false(mismatch(MATCH_SESSION, PURGE,
@@ -330,6 +348,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RUN(each_purpose_has_its_own_thresholds),
 		RUN(a_line_goes_to_its_best_source_or_to_those_that_tie),
+		RUN(terms_link_a_page_only_with_its_wording),
 		RUN(what_four_pages_have_is_boilerplate),
 		RUN(the_filter_holds_for_every_method),
 		RUN(more_texts_take_more_rare_phrases),
