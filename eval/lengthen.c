@@ -2,12 +2,14 @@
  * lengthen STATE_DIR VERSIONS SPARED: appends so many versions to a benchmark's
  * store, much faster than they could be recorded. Each is a skill's
  * latest, with new content, a new line map and an attribution to a new page.
- * The first SPARED skills get none.
+ * The first SPARED skills get none. The last of each gets its search filter.
  */
 #include <unistd.h>
 
+#include "agent/search/file_search.h"
 #include "agent/store/attribution.h"
 #include "agent/store/blob.h"
+#include "agent/store/file_filter.h"
 #include "agent/store/sql.h"
 #include "agent/store/version.h"
 #include "scanner/base/error.h"
@@ -73,6 +75,12 @@ static void append(struct store *s, struct model *m)
 	attribution_put(s, v->skill, v->number, &m->attribution);
 }
 
+static void put_filter(void *store, const struct digest *hash,
+		       struct span filter)
+{
+	file_filter_put(store, hash, filter);
+}
+
 static int lengthen(struct store *s, int64_t versions, int64_t spared)
 {
 	VEC(struct model) models = { 0 };
@@ -90,8 +98,10 @@ static int lengthen(struct store *s, int64_t versions, int64_t spared)
 		if (i % IN_A_COMMIT == IN_A_COMMIT - 1 && store_commit(s) == 0)
 			store_begin(s);
 	}
-	EACH (m, models)
+	EACH (m, models) {
+		file_search_prepare(s, m->version.seq, true, put_filter, s);
 		model_release(m);
+	}
 	free(models.v);
 	return store_commit(s);
 }

@@ -109,8 +109,8 @@ static void search_version(struct copy_search *c, const struct version *v)
 	buf_release(&bytes);
 }
 
-/* Takes over `latest`. */
-static void search_copy(struct item_search *s, struct version *latest)
+/* `latest` may be brief, as from versions_latest_brief(). */
+static void search_copy(struct item_search *s, const struct version *latest)
 {
 	struct copy_search c = { .s = s, .item.latest = *latest };
 	struct store *store = s->files.store;
@@ -141,8 +141,8 @@ static void search_copy(struct item_search *s, struct version *latest)
 	if (c.item.lines.n) {
 		if (table_add(&s->items_matched, KEY(c.item.item)))
 			item_count_add(&s->matched, latest->kind);
+		version_at_seq(store, latest->seq, &c.item.latest);
 		PUSH(s->items, c.item);
-		*latest = (struct version){ 0 };
 	}
 	free(c.leaders.v);
 	map_release(&c.seen);
@@ -202,7 +202,7 @@ int item_search(struct item_search *s, struct store *store, const char *text,
 	if (flags & SEARCH_ANY_CASE_TOO &&
 	    indicator_init(&s->any_case, text, INDICATOR_ANY_CASE) == 0)
 		s->files.any_case = &s->any_case;
-	versions_latest(store, &all);
+	versions_latest_brief(store, &all);
 	EACH (v, all)
 		search_copy(s, v);
 	versions_release(&all);

@@ -271,6 +271,23 @@ void version_append(struct store *s, struct version *v)
 	json_object_put(body);
 }
 
+/* CHANGE_REMOVED for a name that is not known. */
+static enum version_change change_named(struct span name)
+{
+	enum version_change change = 0;
+
+	while (change < CHANGE_REMOVED && !span_is(name, change_names[change]))
+		change++;
+	return change;
+}
+
+static enum item_kind kind_named(const char *name)
+{
+	enum item_kind kind = item_kind_named(name);
+
+	return kind < KINDS ? kind : KIND_SKILL;
+}
+
 bool version_from_entry(struct version *v, const struct entry *e)
 {
 	json_object *body;
@@ -283,8 +300,7 @@ bool version_from_entry(struct version *v, const struct entry *e)
 	if (!span_is(e->type, ENTRY_VERSION))
 		return false;
 	body = json_parse(e->body, NULL);
-	if (item_kind_named(json_str(body, "kind")) < KINDS)
-		v->kind = item_kind_named(json_str(body, "kind"));
+	v->kind = kind_named(json_str(body, "kind"));
 	v->name = span_dup(e->name);
 	v->path = span_dup(e->path);
 	v->root = span_dup(json_text(body, "root"));
@@ -313,9 +329,7 @@ bool version_from_entry(struct version *v, const struct entry *e)
 	JSON_EACH (item, json_get(body, "processes"))
 		PUSH(v->processes, process_decode(item.v));
 	v->processes.unlisted = json_int(body, "more_processes");
-	while (v->change < CHANGE_REMOVED &&
-	       !json_is(body, "change", change_names[v->change]))
-		v->change++;
+	v->change = change_named(json_text(body, "change"));
 	ok = json_is(body, "change", change_names[v->change]) &&
 	     digest_from_hex(json_text(body, "tree"), &v->tree) &&
 	     digest_from_hex(json_text(body, "lines"), &v->lines);
@@ -511,16 +525,59 @@ static void add_latest(struct store *s, int64_t skill, struct versions *out)
 		PUSH(*out, v);
 }
 
-/* These two seek from skill to skill, so many versions cost nothing more. */
+/* These seek from skill to skill, so many versions cost nothing more. */
+static int64_t next_skill(struct store *s, int64_t skill)
+{
+	return sql_int(s,
+		       "SELECT min(skill) FROM entry " VERSIONS "AND skill > ?",
+		       INT(skill));
+}
+
 void versions_latest(struct store *s, struct versions *out)
 {
-	int64_t skill = 0;
-
-	while ((skill = sql_int(s,
-				"SELECT min(skill) FROM entry "
-				"WHERE type = 'version' AND skill > ?",
-				INT(skill))))
+	for (int64_t skill = 0; (skill = next_skill(s, skill));)
 		add_latest(s, skill, out);
+}
+
+/* SQLite picks a few fields out of a body far sooner than json-c decodes it. */
+static bool add_brief(struct store *s, int64_t skill, struct versions *out)
+{
+	sqlite3_stmt *q =
+		sql_query(s,
+			  "SELECT seq, version, name, path, json_extract(body, "
+			  "'$.tree'), "
+			  "json_extract(body, '$.change'), json_extract(body, "
+			  "'$.partial'), "
+			  "json_extract(body, '$.kind') FROM entry WHERE seq = "
+			  "(SELECT seq FROM entry " VERSIONS "AND skill = ? "
+			  "ORDER BY version DESC LIMIT 1) AND json_valid(body)",
+			  INT(skill));
+	struct version v = { .skill = skill };
+	bool ok;
+
+	if (!sql_row(s, q))
+		return false;
+	v.change = change_named(sql_bytes(q, 5));
+	ok = digest_from_hex(sql_bytes(q, 4), &v.tree) &&
+	     v.change < CHANGE_REMOVED;
+	if (ok) {
+		v.seq = sql_number(q, 0);
+		v.number = sql_number(q, 1);
+		v.name = sql_dup(q, 2);
+		v.path = sql_dup(q, 3);
+		v.partial = sql_number(q, 6);
+		v.kind = kind_named((const char *)sqlite3_column_text(q, 7));
+		PUSH(*out, v);
+	}
+	sql_stop(q);
+	return ok;
+}
+
+void versions_latest_brief(struct store *s, struct versions *out)
+{
+	for (int64_t skill = 0; (skill = next_skill(s, skill));)
+		if (!add_brief(s, skill, out))
+			add_latest(s, skill, out);
 }
 
 void versions_named(struct store *s, const char *name, struct versions *out)

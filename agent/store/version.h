@@ -193,6 +193,12 @@ void versions_before(struct store *s, int64_t seq, const struct version *upto,
 void versions_after(struct store *s, int64_t seq, bool skills, int64_t limit,
 		    struct versions *out);
 
+/*
+ * As versions_latest(), but quicker. Unless it is a removal, a version has only
+ * its seq, skill, number, name, path, kind, change, tree and `partial`.
+ */
+void versions_latest_brief(struct store *s, struct versions *out);
+
 /* The latest version of every skill, or of each that has had this name. */
 void versions_latest(struct store *s, struct versions *out);
 void versions_named(struct store *s, const char *name, struct versions *out);

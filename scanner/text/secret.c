@@ -5,11 +5,14 @@
 /* The length of the first word of `list` that starts `s`, in any case; or 0. */
 static size_t listed_prefix(struct span s, const char *list)
 {
-	struct span rest = span_of(list), word;
+	int first = s.n ? s.p[0] | ' ' : ' '; /* a letter's lower case */
 
-	while (span_cut(&rest, ' ', &word))
-		if (word.n <= s.n && strncasecmp(s.p, word.p, word.n) == 0)
-			return word.n;
+	for (const char *at = list; (at = strchr(at, first)); at++) {
+		size_t n = at == list || at[-1] == ' ' ? strcspn(at, " ") : 0;
+
+		if (n && n <= s.n && strncasecmp(s.p, at, n) == 0)
+			return n;
+	}
 	return 0;
 }
 
