@@ -23,8 +23,9 @@
 struct call_search {
 	char text[TEXT_MAX]; /* the call's arguments, one to a line */
 	char cwd[PATH_MAX];
-	char *folders[FOLDERS_MAX]; /* real paths that the text may lead to */
-	size_t found, entries;
+	const char *folders[FOLDERS_MAX]; /* that the text may lead to */
+	char paths[PATH_MAX];		  /* their real paths, end to end */
+	size_t found, used, entries;
 };
 
 /* Appends a JSON string's text. False if it is long, or has a rare escape. */
@@ -174,14 +175,20 @@ static bool is_in_skill(const char *real)
 static bool add_folder(struct call_search *s, const char *path)
 {
 	char real[PATH_MAX];
+	size_t size;
 
 	if (!realpath(path, real))
 		return false;
 	for (size_t i = 0; i < s->found; i++)
 		if (strcmp(s->folders[i], real) == 0)
 			return true;
-	return s->found < FOLDERS_MAX && !is_in_skill(real) &&
-	       (s->folders[s->found++] = strdup(real));
+	size = strlen(real) + 1;
+	if (s->found == FOLDERS_MAX || size > sizeof(s->paths) - s->used ||
+	    is_in_skill(real))
+		return false;
+	s->folders[s->found++] = memcpy(s->paths + s->used, real, size);
+	s->used += size;
+	return true;
 }
 
 static bool add_entries(struct call_search *s, const char *folder)
@@ -227,7 +234,5 @@ bool screen_passes(const char *input, const char *cwd, const char *home)
 
 	for (size_t i = 0; passes && i < s.found; i++)
 		passes = add_entries(&s, s.folders[i]);
-	while (s.found)
-		free(s.folders[--s.found]);
 	return passes;
 }
