@@ -58,8 +58,10 @@ static int advance(struct follower *f, struct transcript *t, size_t *spent,
 				   .tally = t->tally };
 	enum cursor_result step;
 
-	if (!crash_begin(s, WORK_TRANSCRIPT, c->path))
+	if (!crash_begin(s, WORK_TRANSCRIPT, c->path)) {
+		ingest_release(in);
 		return 0;
+	}
 	c->next = t->offset;
 	c->skipping = t->skipping;
 	in->at.transcript = t->id;

@@ -25,6 +25,7 @@ void ingest_init(struct ingest *in, struct recorder *r, const char *harness,
 			       .harness = harness,
 			       .arrived = arrived,
 			       .loads = { .recorder = r, .harness = harness } };
+	in->real_paths = in->loads.real_paths = real_paths_new();
 }
 
 /* `seen` changes with every record, so it is stored only on leaving. */
@@ -41,6 +42,7 @@ void ingest_release(struct ingest *in)
 {
 	leave_session(in);
 	loads_finish(&in->loads);
+	real_paths_free(in->real_paths);
 	free(in->session_name);
 }
 
@@ -468,8 +470,9 @@ static void store_mutation(const struct ingest *in,
  * Learns roots from the paths that a call writes. Returns true if the call may
  * write to an item.
  */
-static bool learn_targets(struct recorder *r, const struct action *a)
+static bool learn_targets(const struct ingest *in, const struct action *a)
 {
+	struct recorder *r = in->recorder;
 	bool in_item = false;
 
 	EACH (t, a->targets) {
@@ -477,7 +480,8 @@ static bool learn_targets(struct recorder *r, const struct action *a)
 		in_item |= t->from.n && !t->guess && str_eq(t->path, "/");
 		if (t->scope != SCOPE_NAMED)
 			learn_file(&r->learner, t->path);
-		in_item = in_item || may_be_item(r, t->path);
+		in_item = in_item ||
+			  may_be_item_cached(r, in->real_paths, t->path);
 	}
 	return in_item;
 }
@@ -490,7 +494,7 @@ void ingest_event(struct ingest *in, const struct event *e)
 
 	note_event(in, e);
 	if (e->type == EVENT_CALL)
-		writes_item = learn_targets(in->recorder, e->action);
+		writes_item = learn_targets(in, e->action);
 	loads_record(&in->loads, e, in->arrived, in->at.transcript);
 	/* All that an item's writer has read is wanted, however old. */
 	if (writes_item && !in->backfilling)

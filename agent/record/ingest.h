@@ -10,6 +10,7 @@ struct ingest {
 	struct recorder *recorder;
 	const char *harness;
 	int64_t arrived; /* when the events were written, by our clock */
+	struct real_paths *real_paths;
 
 	/* Set by the reader of a transcript, and left zero for the feed. */
 	/* Of the record that the events come from. */

@@ -26,7 +26,6 @@ void loads_finish(struct load_recorder *l)
 		activity_put(r->store, a);
 	}
 	activity_release(a);
-	table_release(&l->real_dirs, free);
 }
 
 static void enter(struct load_recorder *l, const struct event *e, int64_t time,
@@ -97,34 +96,6 @@ static char *subject_of_file(const struct recorder *r, const char *file)
 	return subject;
 }
 
-/*
- * A quick test that most reads fail. It resolves each folder only once, since
- * all of history is taken in.
- */
-static bool may_lead_to_item(struct load_recorder *l, const char *path)
-{
-	const char *name = path_base(path);
-	struct span dir = { path, (size_t)(name - path) };
-	char *real_dir = table_get(&l->real_dirs, dir), *real;
-	struct stat st;
-	bool may;
-
-	if (looks_like_item(l->recorder, path))
-		return true;
-	if (!real_dir) {
-		char *spelled = span_dup(dir);
-
-		real_dir = path_real(spelled);
-		table_put(&l->real_dirs, dir, real_dir);
-		free(spelled);
-	}
-	real = path_join(real_dir, name);
-	may = is_in_known_item(l->recorder, real) ||
-	      (lstat(real, &st) == 0 && S_ISLNK(st.st_mode));
-	free(real);
-	return may;
-}
-
 /* Sets the way and the subject. Returns false if the input is of no item. */
 static bool describe(struct load_recorder *l, const struct input *input,
 		     struct load *out, bool *is_main)
@@ -133,7 +104,8 @@ static bool describe(struct load_recorder *l, const struct input *input,
 	char *file;
 
 	if ((input->kind != SOURCE_FILE && input->kind != SOURCE_SKILL) ||
-	    *input->locator != '/' || !may_lead_to_item(l, input->locator) ||
+	    *input->locator != '/' ||
+	    !may_be_item_cached(r, l->real_paths, input->locator) ||
 	    !(file = item_file_of(r, input->locator)))
 		return false;
 	out->way = input->kind == SOURCE_SKILL ? LOAD_SKILL : LOAD_READ;

@@ -2,6 +2,7 @@
 #ifndef RECORD_LOADS_H
 #define RECORD_LOADS_H
 
+#include "agent/record/real_paths.h"
 #include "agent/record/recorder.h"
 #include "agent/store/load.h"
 #include "scanner/harness/reader.h"
@@ -10,12 +11,12 @@
 struct load_recorder {
 	struct recorder *recorder;
 	const char *harness;
+	struct real_paths *real_paths;
 
 	/* The current session's, which is stored on leaving it. */
 	struct activity activity;
 	int64_t key;  /* stands for that session among the pending loads */
 	bool pending; /* it may have some */
-	struct table real_dirs; /* of the folders that it has read in */
 };
 
 /*

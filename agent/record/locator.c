@@ -29,17 +29,23 @@ bool is_in_known_item(const struct recorder *r, const char *real)
 	       table_get_nearest(&r->skills, real);
 }
 
-bool may_be_item(const struct recorder *r, const char *path)
+bool may_be_item_cached(const struct recorder *r, struct real_paths *known,
+			const char *path)
 {
 	char *real;
 	bool in_item;
 
 	if (looks_like_item(r, path))
 		return true;
-	real = path_real(path);
+	real = known ? real_paths_resolve(known, path) : path_real(path);
 	in_item = is_in_known_item(r, real);
 	free(real);
 	return in_item;
+}
+
+bool may_be_item(const struct recorder *r, const char *path)
+{
+	return may_be_item_cached(r, NULL, path);
 }
 
 /*

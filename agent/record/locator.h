@@ -2,6 +2,7 @@
 #ifndef RECORD_LOCATOR_H
 #define RECORD_LOCATOR_H
 
+#include "agent/record/real_paths.h"
 #include "agent/record/recorder.h"
 #include "agent/store/session.h"
 
@@ -26,6 +27,8 @@ bool is_item_place(const struct recorder *r, const char *path);
 
 /* Could a change to this absolute path be a change to an item? */
 bool may_be_item(const struct recorder *r, const char *path);
+bool may_be_item_cached(const struct recorder *r, struct real_paths *known,
+			const char *path);
 
 /* The two halves of that: by the path's spelling, and by the real path. */
 bool looks_like_item(const struct recorder *r, const char *path);

@@ -8,13 +8,15 @@
 /*
  * A text's keys are the least hashes of its lines, so a text that holds another
  * shares a key with it. The reader's has more keys, as it may be the longer.
+ * They are chosen by the fixed hash, so that every machine chooses alike, and
+ * only then keyed.
  */
 #define KEYS_WRITTEN 4
 #define KEYS_READ 8
 #define KEY_LINE_MIN 24
 
 struct keys {
-	int64_t v[KEYS_READ]; /* ascending */
+	int64_t v[KEYS_READ];
 	size_t n;
 };
 
@@ -57,7 +59,7 @@ static struct keys text_keys(const struct recorder *r, struct span text,
 
 		if ((line = span_trim(line)).n < KEY_LINE_MIN)
 			continue;
-		key = recorder_hash(r, "line", line);
+		key = (int64_t)hasher_fixed(line);
 		while (at < keys.n && keys.v[at] < key)
 			at++;
 		if (at == limit || (at < keys.n && keys.v[at] == key))
@@ -67,6 +69,8 @@ static struct keys text_keys(const struct recorder *r, struct span text,
 			(keys.n - at - 1) * sizeof(key));
 		keys.v[at] = key;
 	}
+	for (size_t i = 0; i < keys.n; i++)
+		keys.v[i] = recorder_hash(r, "line", KEY(keys.v[i]));
 	return keys;
 }
 
@@ -131,11 +135,15 @@ static void note_call(const struct ingest *in, const struct action *a,
 		fingerprint = put_text(in, text, too_old);
 	EACH (t, a->targets) {
 		struct place p;
+		char *real;
 
 		if (!t->literal || t->textless ||
 		    !ignore_prose(&r->ignore, path_base(t->path)))
 			continue;
-		p = place_of(r, &(struct input){ SOURCE_FILE, t->path });
+		real = real_paths_resolve(in->real_paths, t->path);
+		p = place_of_real(r, &(struct input){ SOURCE_FILE, t->path },
+				  real);
+		free(real);
 		if (!p.skill_file) {
 			if (!stored)
 				fingerprint = put_text(in, text, too_old);

@@ -87,7 +87,9 @@ void scratch_trace_input(const struct ingest *in, const struct input *input,
 			 bool shown, struct places *out, int64_t *own)
 {
 	char *real =
-		input->kind == SOURCE_FILE ? path_real(input->locator) : NULL;
+		input->kind == SOURCE_FILE
+			? real_paths_resolve(in->real_paths, input->locator)
+			: NULL;
 	struct place place = place_of_real(in->recorder, input, real);
 	struct scratch_trace t = { in, shown, out, .file = real };
 
