@@ -4,8 +4,8 @@
 
 /*
  * Two authors on one subject share its terms, but not what lies between them.
- * So each of the three questions has weights of its own. They and the other
- * constants here and in match.c were fitted together: see eval/README.md.
+ * So each of three questions has its own weights. They, and the constants here
+ * and in score.c and match.c, were fitted together: see eval/README.md.
  */
 struct weights {
 	double word;  /* for each bit of a shared word's surprise */
@@ -23,10 +23,10 @@ struct weights {
 /* Was the source used? That takes passages with the words in its order. */
 static const struct weights for_passage = {
 	.word = 1.1,
-	.miss = 5.5,
+	.miss = 5.3,
 	.pair = 4.6,
 	.chain = 1.5,
-	.run = 1.5,
+	.run = 1.8,
 	.term = 0.42,
 	.weak = 8.6,
 	.firm = 8.7,
@@ -36,12 +36,12 @@ static const struct weights for_passage = {
 /* Does one line show that it was? That takes nearly all of the line's words. */
 static const struct weights for_proof = {
 	.word = 1.6,
-	.miss = 5.1,
+	.miss = 4.7,
 	.pair = 1.2,
-	.rare = 0.87,
+	.rare = 0.88,
 	.term = 1,
 	.weak = 17.0,
-	.firm = 25.0,
+	.firm = 29.0,
 	.once = true,
 	.shared = true,
 };
@@ -50,10 +50,10 @@ static const struct weights for_proof = {
 static const struct weights for_line = {
 	.word = 0.82,
 	.miss = 0.56,
-	.pair = 4.0,
-	.rare = 1.3,
-	.chain = 3.3,
-	.run = 1.5,
+	.pair = 3.6,
+	.rare = 1.0,
+	.chain = 3.8,
+	.run = 1.9,
 	.term = 1,
 	.weak = 1.1,
 	.firm = 3.2,
@@ -66,18 +66,18 @@ static const struct weights for_line = {
  * That share is taken as if there were PLACES_FLOOR more places.
  */
 #define ANY_WORD 0.043
-#define COMMON_RATE 0.00017
-#define RARE_RATE 1.1e-05
+#define COMMON_RATE 1.7e-4
+#define RARE_RATE 1.1e-5
 #define PLACES_FLOOR 3
 
-/* A phrase that fewer than this share of the places have is not ignored. */
+/* Boilerplate still counts a little, up to this share of the places. */
 #define STOCK_SHARE 0.4
 
 /* A line is prose if at least one word in so many is an everyday one. */
 #define PROSE_RATIO 5
 
 /* What a line gets if the source has all of it. A short one needs that. */
-#define WHOLE_LINE_BITS 7.5
+#define WHOLE_LINE_BITS 11.0
 
 /* What is left of a proof with no rare word, which may be an idiom. */
 #define IDIOM_SHARE 0.4
@@ -87,7 +87,7 @@ static const struct weights for_line = {
 #define PASSAGE_GROWTH 4.1
 
 /* What a run is worth anywhere, in a passage or not. */
-#define STRAY_RUN_BITS 0.31
+#define STRAY_RUN_BITS 0.33
 
 /* In weigh_subject(), a pair counts as so many bits of surprise. */
 #define SUBJECT_PAIR_BITS 5.7

@@ -54,7 +54,7 @@ static const unsigned used_kinds[MATCH_PURPOSES] = {
 #define CHANCE_QUERY_POWER 0.15
 #define SUBJECT_BITS 17.0
 #define SUBJECT_POWER 0.38
-#define SUBJECT_QUERY_POWER 0.94
+#define SUBJECT_QUERY_POWER 1.1
 #define SUBJECT_SOURCE_POWER 0.15
 
 /*
@@ -69,9 +69,9 @@ static const unsigned used_kinds[MATCH_PURPOSES] = {
  * grow with each doubling of the query past PROOF_QUERY words, and with the
  * subject that the other lines share with the source.
  */
-#define PROOF_BITS 6.3
+#define PROOF_BITS 6.1
 #define PROOF_QUERY 40.0
-#define PROOF_GROWTH 4.6
+#define PROOF_GROWTH 4.9
 #define PROOF_SUBJECT 0.61
 
 /* In vying for a line, a source gains this for each doubling of its use. */

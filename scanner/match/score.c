@@ -3,8 +3,8 @@
 #include "scanner/match/copy.h"
 
 /* What a reworded line needs of its own, and with its neighbours' help. */
-#define OWN_BITS 4.8
-#define SIMILAR_BITS 15.0
+#define OWN_BITS 4.5
+#define SIMILAR_BITS 14.7
 
 /*
  * A line needs so much more to be the user's. A prompt names what the model
@@ -13,11 +13,11 @@
 #define USER_BITS 6.0
 
 /* A line adds this share of its bits to each neighbour, up to a limit. */
-#define NEIGHBOUR_SHARE 0.31
+#define NEIGHBOUR_SHARE 0.28
 #define NEIGHBOUR_MAX 11.0
 
 /* What a copy adds to a line. */
-#define COPY_BITS 7.1
+#define COPY_BITS 6.9
 
 void assigned_init(struct assigned *so_far, const struct query *q)
 {
@@ -127,6 +127,16 @@ static bool is_example(const struct line_score *ls, const struct pairing *p,
 	       !p->survey->prose[ls->line] && ls->anchoring < ANCHORING_FIRM;
 }
 
+/* Many sources have a name, and one that has no more is no second origin. */
+static void discount_weak_anchor(struct line_score *ls)
+{
+	if (ls->link != LINK_ANCHOR || ls->anchoring != ANCHORING_WEAK)
+		return;
+	ls->link = LINK_CONTEXT;
+	ls->anchoring = ANCHORING_NONE;
+	grade(ls);
+}
+
 void line_score_reduce(struct line_score *ls, const struct pairing *p,
 		       const struct assigned *so_far)
 {
@@ -145,6 +155,7 @@ void line_score_reduce(struct line_score *ls, const struct pairing *p,
 	if (ls->link > best_so_far->link || is_example(ls, p, best_so_far) ||
 	    !ties(p, ls->line, so_far)) {
 		*ls = left;
+		discount_weak_anchor(ls);
 		return;
 	}
 	/* A tie keeps its link, but is no sign that its source was used. */
