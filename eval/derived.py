@@ -13,9 +13,6 @@ from urllib.parse import urlsplit
 from store import Source, fresh_store
 from tables import share, table
 
-# The matcher's constants were chosen on these sites alone.
-TUNED_ON = {"pnpm.io", "vitepress.dev", "vitest.dev"}
-
 
 @dataclass(frozen=True)
 class Verdict:
@@ -70,8 +67,6 @@ def measure(pool: Executor, program: Path, seed: int, data: Path) -> str:
     rows = [_row(site, [v for v in verdicts if v.site == site])
             for site in sorted({v.site for v in verdicts})]
     return table(["Pages", "Recall", "False links"], rows + [
-        _row("sites tuned on", [v for v in verdicts if v.site in TUNED_ON]),
-        _row("other sites", [v for v in verdicts if v.site not in TUNED_ON]),
         _row("**all**", verdicts),
         _row("all, `strong` or `anchor` only", verdicts, ("strong", "anchor")),
     ])

@@ -31,7 +31,7 @@ PAIRS = 60
 
 ANSWERS = {"non": "independent", "heavy": "heavy revision",
            "light": "light revision", "cut": "near copy"}
-ANSWERS_HELD_OUT = {"b", "d"}
+ANSWERS_SECOND_HALF = {"b", "d"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Case:
     page: str
     others: list[str]
     derived: bool
-    held_out: bool
+    second_half: bool
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _answers(folder: Path) -> Iterator[Case]:
                 yield Case(f"short answers: {title}", row["File"],
                            FRONT + read(row["File"]), pages[task],
                            [pages[other] for other in pages if other != task],
-                           category != "non", task in ANSWERS_HELD_OUT)
+                           category != "non", task in ANSWERS_SECOND_HALF)
 
 
 def _vectors(documents: list[Document]) -> list[dict[str, float]]:
@@ -94,7 +94,8 @@ def _vectors(documents: list[Document]) -> list[dict[str, float]]:
     having = Counter(word for count in counts for word in count)
     vectors = []
     for count in counts:
-        vector = {word: (1 + math.log(n)) * math.log(len(counts) / having[word])
+        vector = {word: (1 + math.log(n))
+                  * math.log(len(counts) / having[word])
                   for word, n in count.items()
                   if having[word] < len(counts) / 4}
         length = math.hypot(*vector.values())
@@ -152,9 +153,9 @@ def measure(pool: Executor, program: Path, seed: int, data: Path | None,
             print(f"{'false link' if linked else 'missed'}: {case.row}: "
                   f"{case.name}", file=sys.stderr)
 
-    def cell(row: str, *held_out: bool) -> str:
+    def cell(row: str, *second_half: bool) -> str:
         links = [linked for case, linked in results
-                 if case.row == row and case.held_out in held_out]
+                 if case.row == row and case.second_half in second_half]
         return share(sum(links), len(links))
 
     return table(["Texts linked to the page", "First half", "Second half",
