@@ -2,10 +2,14 @@
 
 #include "agent/attribute/explained.h"
 #include "agent/record/relays.h"
+#include "agent/store/load.h"
 #include "agent/store/transcript.h"
 
 /* Of the writes that have one key, so many of the latest are considered. */
 #define WRITES_MAX 16
+
+/* So many sessions may have written a text that does not tell its author. */
+#define PREDECESSORS_MAX 3
 
 static void session_evidence_free(void *value)
 {
@@ -178,6 +182,26 @@ static void add_children(struct relay_evidence *e, const struct writer *parent,
 	authored_release(&tasks);
 }
 
+/* Adds the sessions that came just before the reader, in the same folder. */
+static void add_predecessors(struct relay_evidence *e,
+			     const struct writer *reader,
+			     struct transcript_position at, struct authors *out)
+{
+	struct strings names = { 0 };
+
+	activity_predecessors(e->r->store, reader->harness, reader->session,
+			      at.time, PREDECESSORS_MAX, &names);
+	for (size_t i = names.n; i--;) {
+		struct author a = { want_session(e, reader->harness,
+						 names.v[i]),
+				    .readers = READERS_ALL, .at = at };
+
+		if (a.session)
+			PUSH(*out, a);
+	}
+	strings_release(&names);
+}
+
 void authors_of_source(struct relay_evidence *e, int64_t session,
 		       const struct source *s, struct authors *out)
 {
@@ -207,6 +231,8 @@ void authors_of_source(struct relay_evidence *e, int64_t session,
 		/* A plan's later edits may share no key with it. */
 		a.session = out->v[out->n - 1].session;
 		PUSH(*out, a);
+	} else if (reader.session) {
+		add_predecessors(e, &reader, s->at, out);
 	}
 	writer_release(&reader);
 }

@@ -178,6 +178,23 @@ void activity_put(struct store *s, const struct activity *a)
 		INT(a->last));
 }
 
+void activity_predecessors(struct store *s, const char *harness,
+			   const char *session, int64_t time, int64_t limit,
+			   struct strings *out)
+{
+	sqlite3_stmt *q = sql_query(
+		s,
+		"SELECT session FROM activity WHERE harness = ?1 AND "
+		"session != ?2 AND first <= ?3 AND project IN (SELECT project "
+		"FROM activity WHERE harness = ?1 AND session = ?2 AND "
+		"project != '') GROUP BY session "
+		"ORDER BY min(max(last), ?3) DESC, session LIMIT ?4",
+		TEXT(harness), TEXT(session), INT(time), INT(limit));
+
+	while (sql_row(s, q))
+		PUSH(*out, sql_dup(q, 0));
+}
+
 void activities_get(struct store *s, struct activities *out)
 {
 	sqlite3_stmt *q = sql_query(

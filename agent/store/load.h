@@ -96,6 +96,14 @@ void activity_put(struct store *s, const struct activity *a);
 
 /* By harness and session, and then oldest first. */
 void activities_get(struct store *s, struct activities *out);
+
+/*
+ * Adds the names of the harness's other sessions that had been active in this
+ * session's folders by `time`. The latest come first.
+ */
+void activity_predecessors(struct store *s, const char *harness,
+			   const char *session, int64_t time, int64_t limit,
+			   struct strings *out);
 void activity_release(struct activity *a);
 void activities_release(struct activities *list);
 

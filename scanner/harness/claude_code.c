@@ -293,7 +293,7 @@ static void read_summary(struct reading *r, struct span text)
 	struct span author = session_pointed_to(text);
 
 	if (author.n ? span_eq(author, json_text(r->state, "session"))
-		     : r->tally.events || !span_starts(text, SUMMARY_OPENING))
+		     : r->tally.events || json_str(r->state, "agent"))
 		reading_relay(r, RELAY_SUMMARY, text);
 	else
 		reading_summary_prompt(r, author, text);

@@ -347,6 +347,21 @@ static struct span decode_results(struct span text, struct buf *out)
 	return buf_span(out);
 }
 
+/* A wait for subagents gives {"status": {ID: {"completed": TEXT}}}. */
+static bool has_answers(json_object *output)
+{
+	JSON_FIELDS (agent, json_get(output, "status"))
+		if (json_str(agent.val, "completed"))
+			return true;
+	return false;
+}
+
+static struct span decode_answers(json_object *output, struct buf *out)
+{
+	json_strings(output, out);
+	return buf_span(out);
+}
+
 static void read_output(struct reading *r, json_object *result)
 {
 	struct buf output = { 0 }, decoded = { 0 };
@@ -360,6 +375,8 @@ static void read_output(struct reading *r, json_object *result)
 	wrapped = json_parse(text, NULL);
 	if (json_get(wrapped, "metadata.exit_code"))
 		text = json_text(wrapped, "output");
+	else if (has_answers(wrapped))
+		text = decode_answers(wrapped, &decoded);
 	else if (span_has(header, "Wall time"))
 		text = span_skip(text, header.n + strlen("Output:\n"));
 	if (span_has(header, "Process running"))

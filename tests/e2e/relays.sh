@@ -431,3 +431,34 @@ test_old_notes_are_followed_while_a_watcher_runs() {
 	sync_now
 	expect "$(ways 5)" "web:$PAGE < file:$PROJECT/plan.md"
 }
+
+test_a_summary_with_no_author_leads_to_the_session_before() {
+	PROJECT=~/elsewhere session claude-code s0
+	PROJECT=~/elsewhere fetch other "$ROTATE"
+	session claude-code s1
+	fetch ops "$ORIGINAL"
+	session claude-code s2
+	prompt "$RETOLD"$'\n'"$ROTATE" '"isCompactSummary":true'
+	write "$SKILL" "$TWICE_RETOLD" "$ROTATE"
+	sync_now
+	expect "$(ways 5)" "web:$PAGE < agent:summary"
+	expect "$(ways 6)" agent:summary
+}
+
+test_an_answer_that_codex_waited_for_is_followed_by_the_line() {
+	local parent
+	session codex s1
+	parent=$TRANSCRIPT
+	use_transcript codex s1 a1
+	record '"type":"session_meta","payload":{"id":"a1","session_id":"s1","thread_source":"subagent","cwd":%s}' "$PROJECT"
+	fetch ops "$PURGE"
+	fetch other "$ROTATE"
+	TRANSCRIPT=$parent
+	record '"type":"response_item","payload":{"type":"function_call","name":"wait_agent","call_id":"w","arguments":"{}"}'
+	record '"type":"response_item","payload":{"type":"function_call_output","call_id":"w","output":%s}' \
+		"$(jq -nc --arg text "$ROTATE"$'\n'"$PURGE" '{status: {a1: {completed: $text}}}')"
+	next_tick
+	shell "mkdir -p '${SKILL%/*}' && echo '$PURGE' >'$SKILL'"
+	sync_now
+	expect "$(ways 1)" "web:$PAGE < agent:subagent"
+}
