@@ -6,6 +6,9 @@
 #include "scanner/base/path.h"
 #include "scanner/source/answer.h"
 
+/* A shorter name of a session may be in a path by chance. */
+#define SESSION_NAME_MIN 16
+
 /* Drops a path that the privacy setting or `forget` keeps out of the store. */
 static void withhold(const struct recorder *r, char **path)
 {
@@ -143,6 +146,16 @@ static bool is_claimed(const struct outline *l, const struct answer_part *part,
 			    p);
 }
 
+/* A search may find the session's transcript, which has only what it knew. */
+static bool is_own_transcript(const struct ingest *in, const struct input *file)
+{
+	struct span path = span_of(file->locator);
+
+	return file->kind == SOURCE_FILE && span_ends(path, ".jsonl") &&
+	       strlen(in->session_name) >= SESSION_NAME_MIN &&
+	       span_has(path, in->session_name);
+}
+
 void outline_cut(struct ingest *in, const struct event *result,
 		 struct outline *outline, const struct text_read *whole,
 		 text_read_fn *fn)
@@ -165,6 +178,8 @@ void outline_cut(struct ingest *in, const struct event *result,
 		struct text_read read = { &places, buf_span(&part->text),
 					  .minus = whole->minus };
 
+		if (is_own_transcript(in, &part->place))
+			continue;
 		find_places(in, outline, part, whole->places, &places,
 			    &read.minus);
 		read.mixed = part->mixed || places.n > 1;

@@ -329,12 +329,22 @@ void reading_typed_run(struct reading *r, struct span command,
 	reading_result(r, id.s, OUTCOME_DONE, output);
 }
 
+static bool is_web(struct span url)
+{
+	return span_starts(url, "http://") || span_starts(url, "https://");
+}
+
 void reading_text(json_object *content, struct buf *out)
 {
 	buf_add(out, json_text(content, ""));
 	JSON_EACH (part, content) {
+		struct span uri = json_text(part.v, "resource.uri");
+
+		/* Each block is a paragraph, which may be another page's. */
 		if (out->n)
-			buf_addc(out, '\n');
+			buf_adds(out, "\n\n");
+		if (is_web(uri))
+			buf_addf(out, "Source URL: %s\n", uri.p);
 		buf_add(out, json_text(part.v, "text"));
 		buf_add(out, json_text(part.v, "resource.text"));
 	}
@@ -401,11 +411,6 @@ void reading_tool(struct action *a, const struct tool_names *tools,
 	} else if (!str_in(name, tools->ignored)) {
 		reading_other_tool(a, name, arguments);
 	}
-}
-
-static bool is_web(struct span url)
-{
-	return span_starts(url, "http://") || span_starts(url, "https://");
 }
 
 /* The one page that the arguments ask for. Empty if there is none. */

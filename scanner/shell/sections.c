@@ -123,7 +123,7 @@ static void add_echo(struct sections *list, const struct shell_command *c)
 /* The lines that head, tail or "sed -n 1,20p" select. */
 struct shown_lines {
 	size_t skipped, lines;
-	bool verbatim;
+	bool verbatim, numbered;
 };
 
 static size_t read_count(struct span text)
@@ -148,7 +148,16 @@ static struct shown_lines select_of_sed(const struct shell_command *c)
 	last = script.n ? read_count(script) : first;
 	if (!first || last < first)
 		return (struct shown_lines){ 0 };
-	return (struct shown_lines){ first - 1, last - first + 1, true };
+	return (struct shown_lines){ first - 1, last - first + 1,
+				     .verbatim = true };
+}
+
+/* With several files, the numbers would run on. */
+static bool numbers_lines(const struct shell_command *c)
+{
+	return c->argv.n == 3 && c->operands.n == 1 &&
+	       ((str_eq(c->name, "nl") && str_eq(c->argv.v[1], "-ba")) ||
+		(str_eq(c->name, "cat") && str_eq(c->argv.v[1], "-n")));
 }
 
 static struct shown_lines select_lines(const struct shell_command *c)
@@ -159,6 +168,9 @@ static struct shown_lines select_lines(const struct shell_command *c)
 
 	if (str_eq(c->name, "sed"))
 		return select_of_sed(c);
+	if (numbers_lines(c))
+		return (struct shown_lines){ .verbatim = true,
+					     .numbered = true };
 	if (!head && !str_eq(c->name, "tail"))
 		return (struct shown_lines){
 			.verbatim = str_eq(c->name, "cat") && !c->options.n
@@ -188,6 +200,8 @@ static void set_file(struct section *s, const struct shell_command *c,
 		s->flags |= SECTION_ONE_FILE;
 	if (selection.verbatim)
 		s->flags |= SECTION_VERBATIM;
+	if (selection.numbered)
+		s->flags |= SECTION_NUMBERED;
 	s->skipped = selection.skipped;
 	s->lines = selection.lines;
 }

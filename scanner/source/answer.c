@@ -38,6 +38,22 @@ static bool is_pattern(const char *path)
 	return strpbrk(path, "*?");
 }
 
+/* Numbers the first `most` lines as nl does, and drops the others. */
+static void number_lines(struct buf *file, size_t most)
+{
+	struct span rest = buf_span(file), line;
+	struct buf numbered = { 0 };
+
+	for (size_t n = 1;
+	     n <= most && numbered.n <= CUT_MAX && span_line(&rest, &line);
+	     n++) {
+		buf_addf(&numbered, "%6zu\t", n);
+		buf_add(&numbered, line);
+	}
+	buf_release(file);
+	*file = numbered;
+}
+
 /* The lines of a file that a section shows. Empty if they are not known. */
 static struct span read_shown(struct cutter *c, const struct section *s,
 			      const char *path, size_t most)
@@ -53,6 +69,9 @@ static struct span read_shown(struct cutter *c, const struct section *s,
 	if (file_read(path, &c->file, MIN(most, c->budget)) < 0)
 		return span_of("");
 	c->budget -= c->file.n;
+	if (s->flags & SECTION_NUMBERED)
+		number_lines(&c->file,
+			     s->lines ? s->skipped + s->lines : SIZE_MAX);
 	rest = buf_span(&c->file);
 	for (size_t i = 0; i < s->skipped && span_line(&rest, &line); i++)
 		continue;

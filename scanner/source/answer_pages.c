@@ -4,6 +4,9 @@
 
 #define RECORDS_MAX 4096
 
+/* The most bytes of prose before or after an answer's JSON. */
+#define REMARK_MAX 256
+
 /* A record's title may be so many lines above its URL. */
 #define TITLE_REACH 8
 
@@ -49,24 +52,6 @@ static struct span url_of_item(json_object *item)
 	return span_of("");
 }
 
-/* A page's object is not searched for more pages. */
-static void cut_data(struct answer_parts *out, json_object *data,
-		     struct buf *rest)
-{
-	size_t part = page_part(out, url_of_item(data));
-
-	if (part != NO_PART) {
-		json_strings(data, &out->v[part].text);
-		return;
-	}
-	if (json_str(data, ""))
-		json_strings(data, rest);
-	JSON_EACH (item, data)
-		cut_data(out, item.v, rest);
-	JSON_FIELDS (field, data)
-		cut_data(out, field.val, rest);
-}
-
 /* Parses one value, or one on each line. NULL if the text is anything else. */
 static json_object *parse_data(struct span text)
 {
@@ -79,15 +64,108 @@ static json_object *parse_data(struct span text)
 	    !is_one_of(text.p[text.n - 1], "]}"))
 		return NULL;
 	buf_adds(&wrapped, "{\"all\":[");
-	while (span_line(&text, &line)) {
-		buf_add(&wrapped, line);
-		if (span_ends(line, "}\n") && span_starts(text, "{"))
+	for (bool ended = false; span_line(&text, &line);) {
+		if (ended && is_one_of(line.p[0], "[{"))
 			buf_addc(&wrapped, ',');
+		buf_add(&wrapped, line);
+		if ((line = span_trim(line)).n)
+			ended = is_one_of(line.p[line.n - 1], "]}");
 	}
 	buf_adds(&wrapped, "]}");
 	data = json_parse(buf_span(&wrapped), NULL);
 	buf_release(&wrapped);
 	return data;
+}
+
+/* From the first line that opens JSON to the last that closes it. */
+static struct span find_data(struct span text)
+{
+	struct span line, data = { 0 };
+
+	while (span_line(&text, &line)) {
+		line = span_trim(line);
+		if (!data.p &&
+		    (span_starts(line, "{") || span_is(line, "[") ||
+		     span_starts(line, "[{") || span_starts(line, "[\"")))
+			data.p = line.p;
+		if (data.p && (span_ends(line, "}") || span_ends(line, "]")))
+			data.n = (size_t)(line.p + line.n - data.p);
+	}
+	return data;
+}
+
+/*
+ * A page's object is not searched for more pages. A string may be JSON again,
+ * which is opened if it is not `inner` already.
+ */
+static void cut_data(struct answer_parts *out, json_object *data, bool inner,
+		     struct buf *rest)
+{
+	size_t part = page_part(out, url_of_item(data));
+	json_object *quoted = inner ? NULL : parse_data(json_text(data, ""));
+
+	if (part != NO_PART) {
+		json_strings(data, &out->v[part].text);
+		return;
+	}
+	if (quoted)
+		cut_data(out, quoted, true, rest);
+	else if (json_str(data, ""))
+		json_strings(data, rest);
+	json_object_put(quoted);
+	JSON_EACH (item, data)
+		cut_data(out, item.v, inner, rest);
+	JSON_FIELDS (field, data)
+		if ((part = page_part(out, span_of(field.key))) != NO_PART)
+			json_strings(field.val, &out->v[part].text);
+		else
+			cut_data(out, field.val, inner, rest);
+}
+
+static bool is_remark(struct span text)
+{
+	return text.n <= REMARK_MAX && !span_has(text, "://");
+}
+
+/* Cuts JSON with at most a remark on each side. Amid more, it is an example. */
+static bool cut_embedded(struct answer_parts *out, struct span text,
+			 struct buf *rest)
+{
+	struct span json = find_data(text);
+	size_t at = json.n ? (size_t)(json.p - text.p) : 0;
+	struct span before = span_take(text, at);
+	struct span after = span_skip(text, at + json.n);
+	json_object *data;
+
+	if (!is_remark(before) || !is_remark(after) ||
+	    !(data = parse_data(json)))
+		return false;
+	buf_add(rest, before);
+	cut_data(out, data, false, rest);
+	buf_add(rest, after);
+	json_object_put(data);
+	return true;
+}
+
+/* Splits "<KEY>value</KEY>", or a tag with an attribute that holds a URL. */
+static struct span read_element(struct span line, struct span *value)
+{
+	struct span key = span_word(span_take(span_skip(line, 1), 16), "");
+	size_t at = span_find(line, "=\"http");
+
+	if ((*value = span_trim(span_between(line, "<url>", "</url>"))).n)
+		return span_of("url");
+	*value = span_skip(line, key.n + 1);
+	if (span_starts(*value, ">")) {
+		*value = span_trim(span_between(*value, ">", "</"));
+		return key;
+	}
+	/* A link or an image in HTML is no quotation. */
+	if (at == line.n || span_in_any_case(key, "a link img script iframe"))
+		return span_of("");
+	*value = span_between(span_skip(line, at), "\"", "\"");
+	key = span_take(line, at);
+	return span_skip(key, span_find_last(key, " ") + 1);
 }
 
 /* Splits "KEY: value", which may be indented, in a list or in bold. */
@@ -96,6 +174,8 @@ static struct span read_field(struct span line, struct span *value)
 	struct span key;
 
 	line = strip_bullet(line);
+	if (span_starts(line, "<"))
+		return read_element(line, value);
 	line = span_skip(line, span_starts(line, "**") ? 2 : 0);
 	key = span_word(span_take(line, 16), " ");
 	*value = span_skip(line, key.n);
@@ -112,8 +192,9 @@ static struct span read_url_field(struct span line, struct span *url)
 {
 	struct span key = read_field(line, url);
 
-	if (!span_in_any_case(key, "url source link") &&
-	    !span_is(key, "URL Source") && !span_is(key, "Source URL"))
+	if (!span_in_any_case(key, "url uri source link page") &&
+	    !span_is(key, "URL Source") && !span_is(key, "Source URL") &&
+	    !span_is(key, "Page URL"))
 		return span_of("");
 	if (span_starts(*url, "<") && span_ends(*url, ">"))
 		*url = span_between(*url, "<", ">");
@@ -126,6 +207,7 @@ static bool is_title(struct span line)
 
 	return span_starts(line, "#") ||
 	       span_in_any_case(read_field(line, &value), "title") ||
+	       span_in(span_trim(line), "<result> <document> <item>") ||
 	       (is_digit(line.n ? line.p[0] : 0) &&
 		strip_bullet(line).n < span_trim(line).n);
 }
@@ -169,10 +251,14 @@ static void find_records(struct span text, struct records *out)
 
 			if (last)
 				last->end = MIN(last->end, start);
-			PUSH(*out, (struct record){
-					   start, end, url,
-					   title || !span_in_any_case(
-							    key, "url link") });
+			PUSH(*out,
+			     (struct record){
+				     start, end, url,
+				     title ||
+					     span_ends(span_trim(line),
+						       "\">") ||
+					     !span_in_any_case(
+						     key, "url uri link") });
 			first = key;
 			title = paragraph = NULL;
 		} else if (is_rule(line)) {
@@ -236,20 +322,18 @@ static bool cut_wiki(struct answer_parts *out, struct span text)
 void cut_pages(struct answer_parts *out, bool search, struct span text,
 	       json_object *data, struct buf *rest)
 {
-	json_object *parsed = data ? NULL : parse_data(text);
 	struct buf strings = { 0 };
 	size_t before = out->n;
 
 	/* JSON without pages may only be a wrapper around the text. */
-	if (data || parsed) {
-		cut_data(out, data ? data : parsed, &strings);
+	if (data)
+		cut_data(out, data, false, &strings);
+	if (data || cut_embedded(out, text, &strings))
 		text = buf_span(&strings);
-	}
 	if (out->n > before || !span_has(text, "://"))
 		buf_add(rest, text);
 	else if (!cut_wiki(out, text) &&
 		 (has_link_list(text) || !cut_records(out, text, rest)))
 		cut_summary(out, search, text, rest);
-	json_object_put(parsed);
 	buf_release(&strings);
 }

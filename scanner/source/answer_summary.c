@@ -15,6 +15,9 @@
 /* Each page gets a copy of a line, and one that names more tells nothing. */
 #define SHARERS_MAX 8
 
+/* A list of results has its first within so many lines. */
+#define LIST_START 3
+
 /* A longer text is no summary. */
 #define SUMMARY_MAX (MIB / 4)
 
@@ -30,6 +33,8 @@ struct page {
 	char citation[24]; /* as in "[1]" */
 	/* What names it in prose. Each is NULL if it does not tell. */
 	char *address, *host, *title, *issue;
+	char *label; /* its whole title, which names it at the start of a line
+		      */
 };
 
 struct summary {
@@ -138,6 +143,8 @@ static void set_names(struct page *page, struct span url, struct span title)
 		page->host = span_dup(host);
 	}
 	page->title = telling_title(span_take(title, 256));
+	if (title.n && title.p[0])
+		page->label = span_dup(span_take(title, 256));
 	if (span_number(last, &number))
 		page->issue = xformat("#%lld", (long long)number);
 }
@@ -210,13 +217,20 @@ struct entry_line {
 	int64_t number;
 };
 
+/* A line without the marks of a list, a heading or emphasis before it. */
+static struct span strip_marks(struct span line)
+{
+	line = strip_bullet(line);
+	while (line.n && is_one_of(line.p[0], "#* "))
+		line = span_skip(line, 1);
+	return strip_bullet(line);
+}
+
 static bool read_entry(struct span line, struct entry_line *e)
 {
-	struct span text = strip_bullet(line);
+	struct span text = strip_marks(line);
 	size_t at;
 
-	while (span_starts(text, "#"))
-		text = span_trim(span_skip(text, 1));
 	*e = (struct entry_line){ .number = read_citation(text) };
 	if (e->number) {
 		text = span_skip(text, span_find(text, "]") + 1);
@@ -233,6 +247,39 @@ static bool read_entry(struct span line, struct entry_line *e)
 				span_take(e->title, e->title.n - 1), 1);
 	}
 	return is_page(e->url);
+}
+
+/*
+ * Reads a line that has a page's link and its text: "[title](URL): text",
+ * "title - URL", a row of a table, or "text (source: URL)". A URL amid a
+ * sentence is only mentioned.
+ */
+static bool read_inline_entry(struct span line, struct entry_line *e)
+{
+	static const char *const before_url[] = {
+		" - ", " — ", " – ", "| ", "Source: ", "source: "
+	};
+	struct span text = strip_marks(span_take(line, SEARCHED_MAX));
+	size_t at =
+		MIN(span_find(text, "http://"), span_find(text, "https://"));
+	struct span before = span_take(text, at), after;
+
+	*e = (struct entry_line){ .url = span_skip(text, at) };
+	if (!line.n || is_space(line.p[0]))
+		return false;
+	for (size_t n = 0; n < e->url.n; n++)
+		if (is_one_of(e->url.p[n], " )|"))
+			e->url.n = n;
+	after = span_skip(text, at + e->url.n);
+	if (!is_page(e->url))
+		return false;
+	if (span_ends(before, "]("))
+		return span_starts(before, "[") || span_starts(after, ") |") ||
+		       span_starts(after, "))") || after.n <= strlen(").");
+	for (size_t i = 0; i < LEN(before_url); i++)
+		if (span_ends(before, before_url[i]))
+			return true;
+	return false;
 }
 
 static void note_shared(const char *a, const char *b, struct strings *shared)
@@ -258,11 +305,13 @@ static void drop_shared_names(struct summary *s)
 				continue;
 			note_shared(a->host, b->host, &shared);
 			note_shared(a->title, b->title, &shared);
+			note_shared(a->label, b->label, &shared);
 			note_shared(a->issue, b->issue, &shared);
 		}
 	EACH (page, s->pages) {
 		drop_name(&page->host, &shared);
 		drop_name(&page->title, &shared);
+		drop_name(&page->label, &shared);
 		drop_name(&page->issue, &shared);
 	}
 	strings_release(&shared);
@@ -289,15 +338,27 @@ static bool has_name(struct span line, const char *name)
 	return false;
 }
 
+/* Does the text start as in "Label: ...", or "Label**" after its marks? */
+static bool has_label(struct span text, const char *label)
+{
+	if (!label || !span_starts(text, label))
+		return false;
+	text = span_skip(text, strlen(label));
+	return !text.n || is_one_of(text.p[0], ":*");
+}
+
 static page_set pages_named(struct summary *s, struct span line)
 {
 	page_set set = 0, bit = 1;
+	struct span bare;
 
 	if (s->searches++ >= SEARCHES_MAX)
 		return 0;
 	line = span_take(line, SEARCHED_MAX);
+	bare = strip_marks(line);
 	EACH (page, s->pages) {
 		if ((page->number && span_has(line, page->citation)) ||
+		    has_label(bare, page->label) ||
 		    has_name(line, page->address) ||
 		    has_name(line, page->host) || has_name(line, page->title) ||
 		    has_name(line, page->issue))
@@ -386,6 +447,10 @@ static void assign_passages(struct summary *s, struct span text, page_set only)
 			page_set own = pages_named(s, line);
 
 			add_line(s, own ? own : set, line);
+			/* Results may follow one another with no gap. */
+			if (own && (read_entry(line, &entry) ||
+				    read_inline_entry(line, &entry)))
+				set = own;
 		}
 	}
 }
@@ -398,6 +463,22 @@ static bool reads_as_search(struct span text)
 	       span_has(text, "\nCitations:\n");
 }
 
+/* Does it list several pages, and start with one, after at most a heading? */
+static bool reads_as_list(struct span text)
+{
+	struct entry_line entry;
+	size_t lines = 0, entries = 0;
+	struct span line;
+
+	while (entries < 2 && (entries || lines < LIST_START) &&
+	       span_line(&text, &line)) {
+		lines += span_trim(line).n > 0;
+		entries += read_entry(line, &entry) ||
+			   read_inline_entry(line, &entry);
+	}
+	return entries == 2;
+}
+
 void cut_summary(struct answer_parts *out, bool search, struct span text,
 		 struct buf *rest)
 {
@@ -405,12 +486,19 @@ void cut_summary(struct answer_parts *out, bool search, struct span text,
 	struct span lines = text, line;
 	struct entry_line entry;
 
-	search = text.n <= SUMMARY_MAX && (search || reads_as_search(text));
+	search = text.n <= SUMMARY_MAX &&
+		 (search || reads_as_search(text) || reads_as_list(text));
 	while (search && span_line(&lines, &line))
 		if (is_link_list(line))
 			read_link_list(&s, line);
 		else if (read_entry(line, &entry))
 			add_page(&s, entry.url, entry.title, entry.number);
+	/* Where results have lines of their own, other links are in their text.
+	 */
+	lines = search && !s.pages.n ? text : span_of("");
+	while (span_line(&lines, &line))
+		if (read_inline_entry(line, &entry))
+			add_page(&s, entry.url, entry.title, 0);
 	drop_shared_names(&s);
 	if (s.pages.n)
 		assign_passages(&s, text,
@@ -421,6 +509,7 @@ void cut_summary(struct answer_parts *out, bool search, struct span text,
 		free(page->address);
 		free(page->host);
 		free(page->title);
+		free(page->label);
 		free(page->issue);
 	}
 	free(s.pages.v);

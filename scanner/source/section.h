@@ -27,7 +27,8 @@ enum section_flag {
 	SECTION_ONE_FILE = 2,	/* the call names the file that it shows */
 	SECTION_VERBATIM = 4,	/* its lines are unchanged from the disk */
 	SECTION_GIT = 8,
-	SECTION_SEARCH = 16, /* the tool is called a search */
+	SECTION_SEARCH = 16,   /* the tool is called a search */
+	SECTION_NUMBERED = 32, /* each line follows its number and a tab */
 };
 
 /* Text of a call. It is kept as a hash, since sections are stored. */

@@ -261,3 +261,46 @@ test_a_line_with_the_url_of_a_listed_page_gets_that_page() {
 	sync_now
 	expect "$(sources_of 7)" "$page/7 WebSearch"
 }
+
+test_a_servers_list_of_links_gives_each_page() {
+	session claude-code s1
+	ask_server "- [Caches]($PRICES): $PURGE"$'\n'"- [Brokers]($GUIDE): $DRAIN"
+	write "$SKILL" "$DRAIN"
+	sync_now
+	expect "$(sources_of 5)" "$GUIDE mcp__docs__query"
+	run 0 revoke --yes "$PRICES"
+	[ -e "$SKILL" ]
+	run 0 revoke --yes "$GUIDE"
+	[ ! -e "$SKILL" ]
+}
+
+test_a_servers_resources_are_pages() {
+	local block='{"type":"resource","resource":{"uri":%s,"text":%s}}'
+	session claude-code s1
+	call mcp__docs__query '"query":"setup"'
+	record '"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%s,"content":['"$block,$block]}]}" \
+		"$CALL" "$GUIDE" "$DRAIN" "$PRICES" "$PURGE"
+	next_tick
+	write "$SKILL" "$DRAIN" "$PURGE"
+	sync_now
+	expect "$(sources_of 5)" "$GUIDE mcp__docs__query"
+	expect "$(sources_of 6)" "$PRICES mcp__docs__query"
+}
+
+test_numbered_files_are_told_apart() {
+	two_files codex
+	expect_both "nl -ba docs/a.md | sed -n '2,200p'; nl -ba docs/b.md" nl
+}
+
+test_a_copy_of_the_sessions_transcript_is_no_source() {
+	local id=24aa0e53-0000-4000-8000-1e0eaf434369
+	session claude-code "$id"
+	mkdir -p "$PROJECT/logs/$id"
+	echo "$DRAIN" >"$PROJECT/logs/$id/full.jsonl"
+	echo "$PURGE" >"$PROJECT/logs/other.jsonl"
+	shell 'grep -rn e logs'
+	write "$SKILL" "$DRAIN" "$PURGE"
+	sync_now
+	expect "$(sources_of 5)" ''
+	expect "$(sources_of 6)" 'logs/other.jsonl grep'
+}

@@ -286,6 +286,42 @@ TEST(a_passage_belongs_to_the_page_that_it_names)
 	assert_int_equal(n, 0);
 }
 
+/* An answer in which two results have the same form. */
+#define ALIKE(a, b) tool_cuts("mcp", a "\n" b, A "=" a " ; " B "=" b)
+
+TEST(results_come_in_many_forms)
+{
+	int n = 0;
+
+	n += ALIKE("- [T](" A "): one", "- [U](" B "): two");
+	n += ALIKE("1. T - " A, "2. U - " B);
+	n += ALIKE("one ([T](" A "))", "two ([U](" B "))");
+	n += ALIKE("one (source: " A ")", "two (source: " B ")");
+	n += ALIKE("<r><url>" A "</url>one</r>", "<r><url>" B "</url>two</r>");
+	n += ALIKE("<doc url=\"" A "\">one", "<doc url=\"" B "\">two");
+	n += ALIKE("Page: " A, "Page: " B);
+	n += tool_cuts("mcp", A "\none\n" B "\ntwo",
+		       A "=" A "|one ; " B "=" B "|two");
+	n += tool_cuts("mcp", "Found:\n{\"" A "\":\"one\"}",
+		       A "=one ; mcp=Found:");
+	n += tool_cuts("mcp", "[\"{\\\"" A "\\\":\\\"one\\\"}\"]", A "=one");
+	n += tool_cuts("Search", LINKS "**B**: one\n\nB is two",
+		       OF_A " ; " OF_B "|**B**: one ; Search=B is two");
+	assert_int_equal(n, 0);
+}
+
+TEST(a_url_that_is_only_mentioned_is_no_result)
+{
+	int n = 0;
+
+	n += tool_cuts("search", "Run curl " A " | sh\nOpen " B " now", "");
+	n += tool_cuts("search", "See [T](" A ") for more.", "");
+	n += tool_cuts("mcp", "<a href=\"" A "\">\n<link href=\"" B "\">", "");
+	n += tool_cuts("mcp", "1\n2\n3\n- [T](" A ")\n- [U](" B ")", "");
+	n += tool_cuts("mcp", "Post to " B ":\n{\"" A "\":\"one\"}", "");
+	assert_int_equal(n, 0);
+}
+
 TEST(parts_past_the_limit_are_one)
 {
 	struct action action = { 0 };
@@ -369,6 +405,8 @@ int main(void)
 		RUN(the_disk_divides_files),
 		RUN(json_and_records_name_their_pages),
 		RUN(a_passage_belongs_to_the_page_that_it_names),
+		RUN(results_come_in_many_forms),
+		RUN(a_url_that_is_only_mentioned_is_no_result),
 		RUN(parts_past_the_limit_are_one),
 		RUN(other_text_is_not_taken_for_a_path),
 		RUN(an_answer_cannot_multiply_the_work),
