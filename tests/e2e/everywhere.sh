@@ -237,8 +237,9 @@ test_an_edited_copy_is_proven_but_not_the_original_that_a_page_quotes() {
 }
 
 test_a_revoked_sentence_goes_from_every_line_of_its_file() {
-	put "$NOTES" "$PIPE" Mine.
+	put "$NOTES" Mine.
 	plant "$NOTES"
+	put "$NOTES" "$PIPE" Mine. "$PIPE"
 	revoke "$BAD"
 	expect "$(cat "$NOTES")" Mine.
 }
