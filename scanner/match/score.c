@@ -7,8 +7,8 @@
 #define SIMILAR_BITS 14.7
 
 /*
- * A line needs so much more to be the user's. A prompt names what the model
- * then writes about, and a line that was typed is trusted.
+ * Short of a proof, a line needs so much more to be the user's. A prompt names
+ * what the model then writes about, and a line that was typed is trusted.
  */
 #define USER_BITS 6.0
 
@@ -65,13 +65,13 @@ void line_score_make(struct line_score *ls, const struct pairing *p)
 	struct range words = p->query->lines.v[ls->line];
 	struct copy copy = copy_find(p->query, words, p->source->hits,
 				     p->frequency->boilerplate, p->assigned);
-	double more = p->source->kind == SOURCE_USER ? -USER_BITS : 0;
+	double more = copy.share ? COPY_BITS : 0;
 
-	if (copy.share)
-		more = COPY_BITS;
 	ls->link = copy.share ? LINK_STRONG : LINK_CONTEXT;
 	ls->score = copy.share ? copy.share : word_share(p, words);
 	ls->bits = weigh_line(p, ls->line) + more;
+	if (p->source->kind == SOURCE_USER && !copy.share)
+		ls->bits -= USER_BITS;
 	ls->nearby = 0;
 	ls->proof = weigh_proof(p, ls->line) + more;
 	ls->sentence = copy.sentence;
