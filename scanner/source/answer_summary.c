@@ -24,6 +24,9 @@
 /* A line is searched only so far. */
 #define SEARCHED_MAX 4096
 
+/* A name may overlap itself, so only so many of its places are tried. */
+#define NEAR_MISSES_MAX 8
+
 /* Lines past so many name no page. */
 #define SEARCHES_MAX 8192
 
@@ -322,10 +325,13 @@ static bool has_name(struct span line, const char *name)
 {
 	size_t at = 0;
 
-	while (name && (at += span_find(span_skip(line, at), name)) < line.n) {
-		struct span before = span_take(line, at);
-		struct span after = span_skip(line, at + strlen(name));
+	for (int tries = 0; name && tries < NEAR_MISSES_MAX; tries++) {
+		struct span before, after;
 
+		if ((at += span_find(span_skip(line, at), name)) >= line.n)
+			break;
+		before = span_take(line, at);
+		after = span_skip(line, at + strlen(name));
 		before.n -= span_ends(before, "www.") ? 4 : 0;
 		after = span_skip(after, span_starts(after, "/") ||
 						 span_starts(after, "."));

@@ -394,6 +394,25 @@ TEST(an_answer_cannot_multiply_the_work)
 	buf_release(&text);
 }
 
+TEST(a_name_is_not_sought_at_every_place_in_a_line)
+{
+	struct buf text = { 0 };
+	struct sections sections = { 0 };
+	struct call_answer a = { .sections = &sections };
+	struct answer_parts parts = { 0 };
+
+	buf_adds(&text, "- https://a.a/\n- https://b.example/\n\n");
+	add_repeated(&text, "a.", 100);
+	buf_adds(&text, "x, and only then a.a itself.\n");
+	sections_add(&sections, SECTION_PAGES, "search", NULL);
+	a.text = buf_span(&text);
+	assert_true(answer_cut(&a, &parts));
+	assert_string_equal(parts.v->text.p, "- https://a.a/\n");
+	parts_release(&parts);
+	sections_release(&sections);
+	buf_release(&text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -410,6 +429,7 @@ int main(void)
 		RUN(parts_past_the_limit_are_one),
 		RUN(other_text_is_not_taken_for_a_path),
 		RUN(an_answer_cannot_multiply_the_work),
+		RUN(a_name_is_not_sought_at_every_place_in_a_line),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
