@@ -151,7 +151,9 @@ static void collect(struct reviewer *rv, struct lane *lane)
 	} else {
 		task_store(t, rv->recorder, &reply);
 		str_set(&rv->fault, NULL);
-		if (t->versions.n == 1)
+		/* These two leave out the work that may have killed one. */
+		if (t->versions.n == 1 && t->kind != TASK_EXPRESS &&
+		    t->kind != TASK_FILTER)
 			*map_at(&rv->deaths, (uint64_t)t->versions.v[0].seq) =
 				0;
 	}

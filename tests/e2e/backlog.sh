@@ -98,6 +98,18 @@ test_a_backlog_outlasts_the_watcher() {
 	expect "$(origins slow 5)" "web $PAGE strong inferred"
 }
 
+test_the_express_worker_does_not_excuse_a_search_that_kills() {
+	mkdir -p "$ROOT"
+	feed_source s web "$PAGE" "$PURGE"
+	trip kill "$A_SEARCH"
+	start_watcher
+	# So many lines put the main worker behind.
+	make_skill "$ROOT/long" "$(seq -f 'Step %g of many.' 1500)"
+	written s deploy "$PURGE" "$ROTATE"
+	run 0 sync
+	expect "$(sql 'SELECT count(*) FROM set_aside')" 2
+}
+
 test_a_search_that_kills_its_worker_is_set_aside() {
 	mkdir -p "$ROOT"
 	feed_source other web "$PAGE/other" "$ROTATE"
