@@ -29,23 +29,26 @@ bool is_in_known_item(const struct recorder *r, const char *real)
 	       table_get_nearest(&r->skills, real);
 }
 
-bool may_be_item_cached(const struct recorder *r, struct real_paths *known,
-			const char *path)
+/* Frees `real`. */
+static bool resolves_into_item(const struct recorder *r, char *real)
 {
-	char *real;
-	bool in_item;
+	bool in_item = is_in_known_item(r, real);
 
-	if (looks_like_item(r, path))
-		return true;
-	real = known ? real_paths_resolve(known, path) : path_real(path);
-	in_item = is_in_known_item(r, real);
 	free(real);
 	return in_item;
 }
 
 bool may_be_item(const struct recorder *r, const char *path)
 {
-	return may_be_item_cached(r, NULL, path);
+	return looks_like_item(r, path) ||
+	       resolves_into_item(r, path_real(path));
+}
+
+bool may_be_item_cached(const struct recorder *r, struct real_paths *known,
+			const char *path)
+{
+	return looks_like_item(r, path) ||
+	       resolves_into_item(r, real_paths_resolve(known, path));
 }
 
 /*
@@ -78,29 +81,33 @@ static char *tool_name(const char *command)
 			       : span_of("tool"));
 }
 
-/* A path that leads to a skill is needed, even if it has been forgotten. */
-static void mask_skill_file(const struct recorder *r, char **path)
+/*
+ * A path that leads to a skill is needed, even if it has been forgotten. The
+ * caller frees the result.
+ */
+static char *mask_skill_file(const struct recorder *r, const char *path)
 {
-	char *masked = xstrdup(*path);
+	char *masked = xstrdup(path);
 	struct version v = { 0 };
 
 	if (forgotten_mask(r->store, &r->key, SOURCE_FILE, &masked) &&
-	    !(is_item_place(r, *path) && access(*path, F_OK) == 0) &&
-	    !select_enclosing(r->store, *path, &v))
-		str_set(path, masked);
+	    ((is_item_place(r, path) && access(path, F_OK) == 0) ||
+	     select_enclosing(r->store, path, &v)))
+		str_set(&masked, path);
 	version_release(&v);
-	free(masked);
+	return masked;
 }
 
 char *item_file_of(const struct recorder *r, const char *path)
 {
-	char *file;
+	char *file, *masked;
 
 	if (path[0] != '/' || !may_be_item(r, path))
 		return NULL;
 	file = skill_file_of(r, path);
-	mask_skill_file(r, &file);
-	return file;
+	masked = mask_skill_file(r, file);
+	free(file);
+	return masked;
 }
 
 struct place place_of_real(const struct recorder *r, const struct input *in,
