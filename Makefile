@@ -6,9 +6,8 @@
 # make test     install missing packages, build, and run the tests
 # make check    run the tests; installs nothing
 # make soak     run the seeded tests in their long form
-# make eval     measure attribution and noise into eval/README.md; DATA names a
-#               data set, SNAPSHOTS a folder of public sessions, PACKS one of
-#               real packs, and SEED another fortnight
+# make eval     measure attribution and noise into eval/README.md, which says
+#               what DATA, SNAPSHOTS, ANSWERS, PACKS and SEED name
 # make bench    measure speed into eval/README.md; DATA names a data set
 # make conformance-live  compare reach with the real Claude Code and Codex, on
 #               layouts made from SEED; HARNESS_BIN names their folder
@@ -146,7 +145,7 @@ eval-fortnight: all
 
 eval-attribution: all
 	@python3 -B eval/accuracy.py $(BUILD)/skilltrail --write eval/README.md \
-		$(if $(DATA),--data '$(DATA)')
+		$(if $(DATA),--data '$(DATA)') $(if $(ANSWERS),--answers '$(ANSWERS)')
 
 eval-lines: all
 	@python3 -B eval/lines.py $(BUILD)/skilltrail --write eval/README.md \
