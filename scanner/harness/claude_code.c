@@ -293,7 +293,8 @@ static void read_summary(struct reading *r, struct span text)
 	struct span author = session_pointed_to(text);
 
 	if (author.n ? span_eq(author, json_text(r->state, "session"))
-		     : r->tally.events || json_str(r->state, "agent"))
+		     : !json_true(r->state, "opening") ||
+			       json_str(r->state, "agent"))
 		reading_relay(r, RELAY_SUMMARY, text);
 	else
 		reading_summary_prompt(r, author, text);
@@ -486,6 +487,11 @@ bool read_claude_code(struct reading *r, json_object *record)
 	reading_remember(r, "cwd", json_str(record, "cwd"));
 	note_agent(r, record);
 	r->copied = is_copy(record);
+	/* A session is opening until its model first speaks. */
+	if (str_eq(type, "assistant"))
+		json_object_object_del(r->state, "opening");
+	else if (!r->tally.events)
+		json_set_bool(r->state, "opening", true);
 	if (str_eq(type, "user") && content) {
 		read_content(r, record, content, may_be_typed(record));
 	} else if (str_eq(type, "attachment")) {

@@ -18,6 +18,7 @@
 #define NOTE_TOOL "add_ad_hoc_note"
 #define NOTIFICATION "<subagent_notification>"
 #define HANDOVER "A previous agent produced the plan below "
+#define SUMMARY_OPENING "Another language model started to solve this problem"
 #define HANDOVER_OF_APP "PLEASE IMPLEMENT THIS PLAN:"
 
 /* The most results of one search, or calls of one script, that are read. */
@@ -73,6 +74,15 @@ static void read_header(struct reading *r, json_object *header)
 		json_set_int(r->state, "forked", r->time);
 }
 
+/* A summary is a source only if what it sums up is in another session. */
+static void read_summary(struct reading *r, struct span text)
+{
+	if (r->tally.events || json_str(r->state, "agent"))
+		reading_relay(r, RELAY_SUMMARY, text);
+	else
+		reading_summary_prompt(r, span_of(""), text);
+}
+
 /* A plan that was accepted comes back as a prompt, after a set phrase. */
 static void read_prompt(struct reading *r, struct span text)
 {
@@ -85,6 +95,8 @@ static void read_prompt(struct reading *r, struct span text)
 	else if (span_starts(text, HANDOVER_OF_APP))
 		reading_plan_prompt(r, span_of(""),
 				    span_skip(text, strlen(HANDOVER_OF_APP)));
+	else if (span_starts(text, SUMMARY_OPENING))
+		read_summary(r, text);
 	else
 		reading_prompt(r, text);
 }
@@ -597,7 +609,7 @@ bool read_codex(struct reading *r, json_object *record)
 	else if (json_is(record, "type", "turn_context"))
 		reading_remember(r, "cwd", json_str(payload, "cwd"));
 	else if (json_is(record, "type", "compacted"))
-		reading_relay(r, RELAY_SUMMARY, json_text(payload, "message"));
+		read_summary(r, json_text(payload, "message"));
 	else if (json_is(record, "type", "response_item"))
 		return read_response(r, payload);
 	else if (json_is(payload, "type", "item_completed"))

@@ -462,3 +462,24 @@ test_an_answer_that_codex_waited_for_is_followed_by_the_line() {
 	sync_now
 	expect "$(ways 1)" "web:$PAGE < agent:subagent"
 }
+
+test_a_summary_may_open_a_session_after_its_instructions() {
+	session claude-code s1
+	fetch ops "$ORIGINAL"
+	session claude-code s2
+	record '"type":"attachment","attachment":{"type":"instructions","files":[{"path":"CLAUDE.md","content":"Be brief."}]}'
+	prompt "$RETOLD" '"isCompactSummary":true'
+	write "$SKILL" "$TWICE_RETOLD"
+	sync_now
+	expect "$(ways 5)" "web:$PAGE < agent:summary"
+}
+
+test_a_summary_of_codex_is_not_typed() {
+	session codex s1
+	fetch ops "$ORIGINAL"
+	session codex s2
+	prompt 'Another language model started to solve this problem.'$'\n'"$RETOLD"
+	write "$SKILL" "$TWICE_RETOLD"
+	sync_now
+	expect "$(ways 5)" "web:$PAGE < agent:summary"
+}
