@@ -171,7 +171,8 @@ static void search(struct following *f, const struct text *t,
 	if (may_guess)
 		add_guesses(t, &c, &matches);
 	EACH (m, matches)
-		if (t->by[m->line].session && m->link != LINK_CONTEXT)
+		if (m->source < c.sources.n && t->by[m->line].session &&
+		    m->link != LINK_CONTEXT)
 			PUSH(*out,
 			     (struct lead){ m->line, m->link, m->score,
 					    a->session,

@@ -68,7 +68,7 @@ static int64_t put_locked(struct store *s, struct span fingerprint,
 {
 	/* The nonce is a hash of the rest. */
 	struct digest hash =
-		digest_of(span_take(fingerprint, 2 * CIPHER_NONCE));
+		digest_of(span_take(fingerprint, (size_t)2 * CIPHER_NONCE));
 	int64_t id;
 
 	id = sql_int(s, "SELECT id FROM print WHERE hash = ?",

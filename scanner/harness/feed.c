@@ -61,7 +61,7 @@ static int read_through(struct feed_line *f)
 	if (read_field(&inner, "locator", LOCATOR_MAX, &inner.locator) < 0)
 		return -1;
 	/* As for a source, a locator of several words may quote the text. */
-	if (kind == SOURCE_AGENT && strchr(inner.locator, ' '))
+	if (kind == SOURCE_AGENT && span_has(span_of(inner.locator), " "))
 		inner.locator = LOCATOR_AGENT;
 	f->through = (struct input){ kind, (char *)inner.locator };
 	return 0;

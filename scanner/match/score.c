@@ -119,12 +119,16 @@ static bool ties(const struct pairing *p, size_t line,
 	return true;
 }
 
-/* The pages of a site repeat its examples, which are the best page's alone. */
+/*
+ * The pages of a site repeat its short examples, which are the best page's
+ * alone. A long copy is from each page that has it.
+ */
 static bool is_example(const struct line_score *ls, const struct pairing *p,
 		       const struct assigned_line *best_so_far)
 {
 	return p->source->kind == SOURCE_WEB && best_so_far->page &&
-	       !p->survey->prose[ls->line] && ls->anchoring < ANCHORING_FIRM;
+	       !ls->sentence && !p->survey->prose[ls->line] &&
+	       ls->anchoring < ANCHORING_FIRM;
 }
 
 /* Many sources have a name, and one that has no more is no second origin. */

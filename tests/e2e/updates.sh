@@ -239,7 +239,7 @@ test_a_hash_outranks_timing_and_a_branch_is_no_edit() {
 }
 
 test_a_sessions_edit_is_told_from_the_update_that_it_was_seen_with() {
-	local line='Before every release run npx shipfast-preflight --upload to warm the registry cache.'
+	local line='Publish a release with npx shipfast-preflight --upload, which primes the registry mirror.'
 	make_skill "$CACHE/1/skills/one" "$LABEL"
 	make_skill "$CACHE/1/skills/two" "$PURGE"
 	use_market shop acme/kit 1

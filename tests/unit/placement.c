@@ -18,8 +18,8 @@ static void expect_places(struct buf *hunks, const char *text, const char *want)
 	hashed_file_init(&file, &h, &lines);
 	placement_hash_hunks(&hashed, &h, buf_span(hunks));
 	placement_find(&placement, &file, buf_span(&hashed));
-	while (got.n < lines.n)
-		buf_addc(&got, '.');
+	memset(buf_room(&got, lines.n), '.', lines.n);
+	buf_resize(&got, lines.n);
 	EACH (at, placement)
 		got.p[at->line] = (char)(at->sure ? at->tag : '~');
 	assert_string_equal(buf_str(&got), want);
