@@ -249,6 +249,7 @@ static void request_parse(struct notice_request *r, struct span text)
 	json_object *input;
 	char *given;
 
+	*r = (struct notice_request){ 0 };
 	for (size_t i = 0; i < FIELDS; i++) {
 		struct span field = { 0 };
 
