@@ -208,6 +208,11 @@ class Session:
         (self._home / (".codex/sessions" if self._is_codex
                        else ".claude/projects")).mkdir(parents=True)
         self._put(-1)
+        # A session may have changed only the other files of a skill.
+        for main in {self.folder(t) / "SKILL.md" for t in self.files} \
+                - set(self.files.values()):
+            main.parent.mkdir(parents=True, exist_ok=True)
+            main.write_text("A skill.\n")
 
     def play_past(self) -> None:
         """Leaves the files and transcripts with the times that they had."""
