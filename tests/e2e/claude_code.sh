@@ -186,6 +186,7 @@ test_injected_text_is_never_the_users() {
 		prompt "<$tag>$PURGE</$tag>"
 	done
 	prompt "$PURGE" '"isMeta":true'
+	record '"type":"assistant","message":{"content":[{"type":"text","text":%s}]}' "$PURGE"
 	prompt "$PURGE" '"isCompactSummary":true'
 	prompt "$PURGE" '"isSidechain":true'
 	prompt "$PURGE" '"promptSource":"system"'
@@ -193,7 +194,6 @@ test_injected_text_is_never_the_users() {
 	prompt "[Request interrupted by user] $PURGE"
 	prompt "$ROTATE <system-reminder>$PURGE</system-reminder> $VACUUM"
 	prompt "<task-notification><result>$LABEL</result></task-notification>"
-	record '"type":"assistant","message":{"content":[{"type":"text","text":%s}]}' "$PURGE"
 	write "$SKILL" "$PURGE" "$ROTATE" "$VACUUM" "$LABEL"
 	sync_now
 	expect "$(origins demo 5)" ''

@@ -142,6 +142,7 @@ test_a_mentioned_skill_and_the_instructions_are_not_the_users() {
 
 test_summaries_and_the_models_words_are_no_sources() {
 	session codex s1
+	prompt 'Write a skill.'
 	record '"type":"compacted","payload":{"message":%s}' "$PURGE"
 	record '"type":"response_item","payload":{"type":"message","role":"user","content":[{"text":%s}]}' \
 		"<environment_context>$PURGE</environment_context>"
