@@ -134,13 +134,19 @@ test_attached_files_and_skills_are_not_the_users() {
 	expect_recorded demo '5 file /a.txt' '6 skill house-style@1' '7 user prompt'
 }
 
+# Starts a subagent of the current session, and makes that the current one.
+enter_child() {
+	db "INSERT INTO session (id, project_id, parent_id, slug, directory, title, version,
+		time_created, time_updated) VALUES ('child', '', '$SESSION', '', '$PROJECT', '', '', 0, 0)"
+	SESSION=child
+}
+
 test_a_subagent_is_its_parent_and_its_prompt_is_not_typed() {
 	local parent
 	open_database
 	make_demo
-	parent=$SESSION SESSION=child
-	db "INSERT INTO session (id, project_id, parent_id, slug, directory, title, version,
-		time_created, time_updated) VALUES ('child', '', '$parent', '', '$PROJECT', '', '', 0, 0)"
+	parent=$SESSION
+	enter_child
 	text "$PURGE"
 	tool webfetch '{"url":"https://docs.example/a"}' true '"status":"completed","output":"'"$ROTATE\""
 	add "$PURGE" "$ROTATE"
@@ -152,9 +158,8 @@ test_an_answer_and_a_summary_lead_to_what_was_read() {
 	local parent
 	open_database
 	make_demo
-	parent=$SESSION SESSION=child
-	db "INSERT INTO session (id, project_id, parent_id, slug, directory, title, version,
-		time_created, time_updated) VALUES ('child', '', '$parent', '', '$PROJECT', '', '', 0, 0)"
+	parent=$SESSION
+	enter_child
 	tool webfetch '{"url":"https://docs.example/a"}' true '"status":"completed","output":"'"$ROTATE\""
 	SESSION=$parent
 	tool task '{}' true '"status":"completed","metadata":{"sessionId":"child"},"output":"'"$ROTATE\""
